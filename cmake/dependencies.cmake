@@ -1,0 +1,10 @@
+include(${CMAKE_CURRENT_LIST_DIR}/library_dependencies.cmake)
+
+set(HDF5_PREFER_PARALLEL ON)
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
+if(NOT HDF5_IS_PARALLEL)
+  message(FATAL_ERROR "ensc needs parallel HDF5 (on Debian: libhdf5-openmpi-dev). Install it, then use a new build folder.")
+endif()
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
+ensc_import(deflate libdeflate.h deflate)
+ensc_import(lzf lzf.h lzf liblzf)

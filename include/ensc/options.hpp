@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace ensc {
+
+/// The method for ORGEN's small problem. All give the same solution.
+enum class Subsolver { feature_sign, lars, gpsr };
+
+/// Settings that change the solver's speed, never its answer.
+struct SolverOptions {
+  int first_active = 0;  ///< atoms in the first active set; 0 chooses by the dimension
+  int active_limit = 0;  ///< most atoms in an active set, raised when it leaves no room; 0 follows the support
+  Subsolver subsolver = Subsolver::feature_sign;
+};
+
+enum class Method { elastic_net, omp };
+
+/// Minimise lambda |c|_1 + (1 - lambda)/2 |c|^2 + gamma/2 |b - A c|^2 for each target b.
+struct Model {
+  double lambda = 0.9;
+  std::optional<double> alpha;  ///< gamma, as a multiple (> 1) of the least that gives a nonzero solution
+  std::optional<double> gamma;  ///< one gamma for all targets, in place of alpha
+  Method method = Method::elastic_net;
+  int nonzeros = 10;  ///< entries per row for OMP, and for self-expression with lambda = 0
+  SolverOptions solver;
+};
+
+/// Self-expression. Without alpha or gamma, solve() takes alpha = 50 and cluster() chooses it.
+struct SolveOptions {
+  Model model;
+  bool affine = false;  ///< the subspaces need not pass through the origin
+  int reduce = 0;       ///< project onto this many uncentred principal axes first; 0 keeps the features
+  std::uint64_t seed = 0;
+};
+
+/// How coefficient rows become a graph.
+struct Affinity {
+  enum class Kind { sym, top, knn };
+  Kind kind = Kind::sym;
+  int count = 0;  ///< the K of top:K and knn:K
+
+  /// Reads "sym", "top:K" or "knn:K".
+  static Affinity parse(std::string_view text);
+  [[nodiscard]] std::string name() const;
+};
+
+/// Whatever is left unset is chosen from the data, without labels.
+struct ClusterOptions : SolveOptions {
+  std::optional<int> clusters;
+  int max_clusters = 64;  ///< bounds the estimate when `clusters` is unset
+  std::optional<Affinity> affinity;
+  std::optional<int> eigenvectors;
+  int restarts = 20;  ///< of k-means
+};
+
+enum class Penalty { elastic_net, min_norm, lp };
+
+/// Minimise penalty(c) + gamma/2 |b - A c|^2 for each target b.
+struct RegressOptions {
+  Model model;  ///< `nonzeros` serves p = 0; `method` is not used
+  Penalty penalty = Penalty::elastic_net;
+  double p = 2;            ///< of Penalty::lp: 0 to infinity
+  bool normalize = false;  ///< scale atoms and targets to unit length
+};
+
+struct Progress {
+  std::string_view task;
+  std::int64_t done = 0;
+  std::int64_t total = 0;
+};
+
+/// How a job runs. The callbacks are optional, and are called on the calling thread.
+struct RunOptions {
+  int threads = 0;  ///< per rank; 0 shares the allowed cores among the node's ranks
+  std::function<void(const Progress&)> on_progress;  ///< rank 0 only
+  std::function<void(std::string_view)> on_note;     ///< rank 0 only: one line about a decision or a doubt
+  std::function<bool()> should_stop;  ///< true on any rank ends the job on all, with Failure::stopped
+};
+
+}  // namespace ensc

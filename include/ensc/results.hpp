@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "ensc/options.hpp"
+#include "ensc/types.hpp"
+
+// Members marked "own" hold this rank's share: consecutive points, in input order and rank order.
+// Everything else is the same on all ranks.
+namespace ensc {
+
+/// What was done to the points before they were scaled to unit length.
+struct Preprocessing {
+  Index features = 0;  ///< of the input
+  Matrix projection;   ///< features x reduced; empty without `reduce`
+  Vector mean;         ///< of the projected points; empty without `affine`
+  double radius = 1;   ///< their RMS distance from the mean
+};
+
+/// One phase of a job on one rank.
+struct PhaseCost {
+  double seconds = 0;
+  double waiting_seconds = 0;
+  double messages = 0;
+  double bytes = 0;
+};
+
+struct Phase {
+  std::string name;
+  std::vector<PhaseCost> ranks;
+};
+
+struct Coefficients {
+  Index targets = 0;
+  Index atoms = 0;
+  Index first = 0;                ///< the first own target
+  SparseRows rows;                ///< own
+  std::vector<double> gamma;      ///< own
+  std::vector<double> violation;  ///< own: of the optimality conditions
+  std::vector<double> residual;   ///< own: |b - A c|
+  std::vector<Id> rounds;         ///< own
+  std::vector<Id> same_as;        ///< own: each point's first copy; empty after regress()
+
+  Model model;  ///< as used
+  Index nonzeros = 0;
+  double worst_violation = 0;
+  std::uint64_t input_identity = 0;  ///< a hash of the input's values
+  Preprocessing preprocessing;
+  std::vector<Phase> phases;
+};
+
+/// A subspace for each cluster, fitted to its preprocessed unit-length points.
+struct Subspaces {
+  std::vector<Id> dimensions;
+  Matrix bases;  ///< orthonormal rows: those of cluster 0, then those of cluster 1, and so on
+};
+
+/// Points placed among fitted subspaces.
+struct Assignment {
+  std::vector<Id> labels;             ///< of all points; -1 is unassigned
+  std::vector<double> distance;       ///< own: to the subspace of the point's cluster; NaN if unassigned
+  std::vector<double> next_distance;  ///< own: to the nearest other subspace; NaN if there is none
+};
+
+/// One setting that the automatic choice tried.
+struct Candidate {
+  double alpha = 0;  ///< 0 with a fixed gamma, or OMP
+  Affinity affinity;
+  int clusters = 0;
+  int eigenvectors = 0;
+  double misfit = 0;  ///< the points' mean distance to their clusters' subspaces
+  double modularity = 0;
+  double score = 0;  ///< the highest wins
+};
+
+/// The evidence for one number of clusters.
+struct CountEvidence {
+  int clusters = 0;
+  double score = 0;
+};
+
+struct Clustering : Assignment {
+  Coefficients coefficients;
+  SparseRows affinity;  ///< own
+  Matrix embedding;     ///< own
+  Vector eigenvalues;
+  Subspaces subspaces;
+  std::vector<Candidate> candidates;
+  Index chosen = 0;                   ///< the candidate that the rest describes
+  std::vector<CountEvidence> counts;  ///< best first; empty if the number of clusters was given
+};
+
+}  // namespace ensc

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace ensc {
+
+using Index = std::int64_t;  ///< counts and offsets
+using Id = std::int32_t;     ///< the number of a point, atom or cluster
+
+template <class T>
+using MatrixOf = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using Matrix = MatrixOf<double>;
+using Vector = Eigen::VectorXd;
+
+/// Consecutive rows of a sparse matrix, in CSR form with sorted indices.
+struct SparseRows {
+  std::vector<Index> offsets{0};
+  std::vector<Id> indices;
+  std::vector<double> values;
+
+  [[nodiscard]] Index rows() const { return std::ssize(offsets) - 1; }
+  [[nodiscard]] std::span<const Id> indices_of(Index row) const {
+    return {indices.data() + offsets[row], indices.data() + offsets[row + 1]};
+  }
+  [[nodiscard]] std::span<const double> values_of(Index row) const {
+    return {values.data() + offsets[row], values.data() + offsets[row + 1]};
+  }
+  /// Adds an entry to the row being built.
+  void add(Id index, double value) {
+    indices.push_back(index);
+    values.push_back(value);
+  }
+  void end_row() { offsets.push_back(std::ssize(indices)); }
+};
+
+}  // namespace ensc

@@ -1,0 +1,35 @@
+ensc_module(core)
+ensc_module(kernels ensc_import::hwy ensc_import::dnnl OpenMP::OpenMP_CXX)
+ensc_module(screen)
+ensc_module(solver)
+ensc_module(comm OpenMP::OpenMP_CXX)
+ensc_module(coding)
+ensc_module(graph)
+ensc_module(spectral)
+ensc_module(metrics)
+ensc_module(pipeline)
+ensc_module(io HDF5::HDF5 ensc_import::deflate ensc_import::lzf)
+
+# Highway compiles each kernel file several times over, for AVX-512 with and without VNNI, AVX2 and the baseline.
+set_target_properties(ensc_kernels PROPERTIES UNITY_BUILD OFF)
+target_compile_definitions(
+  ensc_kernels PRIVATE HWY_WANT_AVX3_DL
+                       "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+
+add_library(ensc STATIC)
+add_library(ensc::ensc ALIAS ensc)
+foreach(module core kernels screen solver comm coding graph spectral metrics pipeline)
+  target_sources(ensc PRIVATE $<TARGET_OBJECTS:ensc_${module}>)
+endforeach()
+ensc_configure(ensc)
+target_include_directories(ensc PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                       $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(
+  ensc
+  PUBLIC Eigen3::Eigen MPI::MPI_CXX
+  PRIVATE ensc_import::hwy_sort ensc_import::hwy ensc_import::dnnl OpenMP::OpenMP_CXX Threads::Threads)
+
+ensc_module(cli Boost::program_options HDF5::HDF5)
+add_executable(ensc_program)
+set_target_properties(ensc_program PROPERTIES OUTPUT_NAME ensc)
+target_link_libraries(ensc_program PRIVATE ensc_cli ensc_io ensc)

@@ -1,0 +1,27 @@
+#include "cli/commands.hpp"
+#include "cli/summary.hpp"
+#include "comm/memory.hpp"
+#include "comm/partition.hpp"
+
+namespace ensc::cli {
+
+void run_generate(Run& run) {
+  const GenerateOptions& options = run.settings.generate;
+  validate(options);
+  const Range mine = Partition(run.comm, options.points()).mine();
+  require_memory(run.comm,
+                 {0, 8.0 * static_cast<double>((mine.size() + 4 * options.dimension) * (options.features + 1))},
+                 "ask for less data, or use more nodes");
+  run.begin();
+  Generated data;
+  run.comm.together([&] { data = generate(options, mine); });
+  Writer writer(run.comm);
+  writer.own("/X", data.points);
+  writer.own("/labels", data.labels);
+  writer.attributes("/X", {{"ensc_points", "rows"}});
+  run.publish(writer);
+  run.console.say(fmt::format("wrote {} points of {} features, on {} subspaces, to {}", options.points(),
+                              options.features, options.subspaces, run.settings.output));
+}
+
+}  // namespace ensc::cli

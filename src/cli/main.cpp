@@ -1,0 +1,55 @@
+#include <map>
+
+#include "cli/commands.hpp"
+#include "cli/help.hpp"
+#include "cli/parse.hpp"
+#include "cli/signals.hpp"
+#include "comm/runtime.hpp"
+
+namespace ensc::cli {
+namespace {
+
+void execute(std::span<const std::string> arguments, const Stopwatch& since_start) {
+  const std::map<std::string, void (*)(Run&)> runners{{"solve", run_solve}, {"generate", run_generate}};
+  Settings settings;
+  Communicator(MpiRuntime::world()).together([&] { settings = parse(arguments); });
+  Run run(settings, since_start);
+  try {
+    runners.at(settings.command)(run);
+  } catch (const Error& error) {
+    if (error.failure() == Failure::stopped) throw run.explain_stop();
+    throw;
+  } catch (const std::exception& error) {
+    // Only this rank knows, so the others must be ended for it.
+    print_error(dynamic_cast<const std::bad_alloc*>(&error) != nullptr
+                    ? "out of memory; use more nodes, a smaller --alpha or --reduce"
+                    : error.what());
+    MpiRuntime::abort(static_cast<int>(Failure::running));
+    throw Error(Failure::running, "");
+  }
+}
+
+int run_program(std::span<const std::string> arguments) {
+  const Stopwatch since_start;
+  if (const auto text = requested_text(arguments)) {
+    if (MpiRuntime::launcher_rank().value_or(0) == 0) fmt::print("{}", *text);
+    return 0;
+  }
+  catch_stop_signals();
+  const MpiRuntime mpi;
+  try {
+    execute(arguments, since_start);
+    return 0;
+  } catch (const Error& error) {
+    const std::string_view message = error.what();
+    if (MpiRuntime::is_root() && !message.empty()) {
+      error.failure() == Failure::stopped ? Console(true, false).note(message) : print_error(message);
+    }
+    return static_cast<int>(error.failure());
+  }
+}
+
+}  // namespace
+}  // namespace ensc::cli
+
+int main(int argc, char** argv) { return ensc::cli::run_program(std::vector<std::string>(argv + 1, argv + argc)); }

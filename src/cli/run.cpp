@@ -1,0 +1,91 @@
+#include "cli/run.hpp"
+
+#include <fmt/format.h>
+
+#include "cli/signals.hpp"
+#include "comm/runtime.hpp"
+#include "kernels/isa.hpp"
+
+namespace ensc::cli {
+
+Run::Run(const Settings& asked, const Stopwatch& since_start)
+    : settings(asked),
+      console(MpiRuntime::is_root(), asked.quiet),
+      comm(MpiRuntime::world(), {asked.threads, [this](const Progress& progress) { console.progress(progress); },
+                                 [this](std::string_view line) { console.note(line); },
+                                 [this] { return caught_signal() != nullptr || out_of_time(); }}),
+      since_start_(since_start) {}
+
+Input Run::open(const InputRequest& request) {
+  Input input;
+  comm.together([&] { input = open_input(request); });
+  console.note("reading " + input.description);
+  return input;
+}
+
+Job& Run::begin() {
+  namespace fs = std::filesystem;
+  if (!settings.dry_run) {
+    if (!settings.labels_out.empty() &&
+        fs::absolute(settings.labels_out).lexically_normal() == fs::absolute(settings.output).lexically_normal()) {
+      refuse("-o and --labels-out both name {}; give two names", settings.output);
+    }
+    OutputPath::Rules rules{settings.force, {settings.input.file, settings.result, settings.config}};
+    for (std::string& linked : h5::files_opened()) rules.protected_files.push_back(std::move(linked));
+    if (!settings.checkpoint.empty()) {
+      checkpoint_.emplace(comm, settings.checkpoint);
+      rules.token = std::hash<std::string>()(fs::absolute(settings.checkpoint)) | 1U;
+    }
+    output_.emplace(comm, settings.output, rules);
+    if (!settings.labels_out.empty()) labels_out_.emplace(comm, settings.labels_out, rules);
+  }
+  if (!settings.input.file.empty()) {
+    console.note(fmt::format("running on {} node(s), {} rank(s), {} thread(s) in all, with {} kernels",
+                             comm.nodes(), comm.size(), comm.total_threads(), kernels::choose_instruction_set()));
+  }
+  return job_.emplace(Job{comm, checkpoint_ ? *checkpoint_ : no_journal_});
+}
+
+void Run::add_provenance(Writer& writer, const Input& input) const {
+  std::string path = std::filesystem::absolute(settings.input.file).lexically_normal();
+  comm.broadcast(path);
+  writer.attributes("/", {{"input", path},
+                          {"dataset", input.dataset},
+                          {"points", input.points},
+                          {"ranks", Index{comm.size()}},
+                          {"threads", comm.total_threads()}});
+  if (!input.truth) return;
+  add_truth(writer, *input.truth);
+  writer.attributes("/", {{"truth", settings.input.truth}});
+}
+
+void Run::publish(Writer& writer, std::span<const Id> labels) {
+  const Stopwatch writing;
+  writer.write(*output_);
+  comm.together([&] {
+    if (labels_out_ && comm.is_root()) labels_out_->write_text(fmt::format("{}\n", fmt::join(labels, "\n")));
+  });
+  comm.ignore_stops();  // once the result has its name, the job is done
+  comm.together([&] {
+    if (!comm.is_root()) return;
+    output_->publish();
+    if (labels_out_) labels_out_->publish();
+  });
+  if (checkpoint_) checkpoint_->remove();
+  write_seconds_ = writing.seconds();
+}
+
+Error Run::explain_stop() const {
+  const std::string cause = caught_signal() != nullptr ? fmt::format("on {}", caught_signal())
+                            : out_of_time()            ? "at the time limit"
+                                                       : "on request";
+  if (!checkpoint_)
+    return {Failure::running,
+            fmt::format("stopped {}, and nothing was saved; use --checkpoint DIR to keep progress", cause)};
+  if (!checkpoint_->saved_progress())
+    return {Failure::running, fmt::format("stopped {} before any new progress was saved; allow more time", cause)};
+  return {Failure::stopped, fmt::format("stopped {}, with progress saved in {}; run the same command to resume",
+                                        cause, settings.checkpoint)};
+}
+
+}  // namespace ensc::cli

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <set>
+
+#include "ensc/options.hpp"
+#include "io/input.hpp"
+#include "pipeline/generate.hpp"
+
+namespace ensc::cli {
+
+/// Everything that a command line and its configuration file ask for.
+struct Settings {
+  std::string command;
+  std::set<std::string> given;  ///< the options that the user set
+
+  InputRequest input;
+  std::string output;
+  std::string labels_out;
+  std::string result;  ///< an earlier one: --model, --coefficients, or what `evaluate` reads
+  std::string targets;
+  std::string config;
+
+  ClusterOptions options;  ///< `solve` and `regress` use their part of it
+  std::string subsolver = "feature-sign";
+  RegressOptions regress;
+  GenerateOptions generate;
+  bool theory = false;
+  bool json = false;
+
+  int threads = 0;
+  std::string checkpoint;
+  double time_limit = 0;
+  bool dry_run = false;
+  bool force = false;
+  bool quiet = false;
+};
+
+}  // namespace ensc::cli

@@ -1,0 +1,55 @@
+#include "cli/summary.hpp"
+
+#include <fmt/format.h>
+
+namespace ensc::cli {
+
+void say_field(Console& console, std::string_view name, std::string_view value) {
+  console.say(fmt::format("{:<16} {}", name, value));
+}
+
+void say_coefficients(Console& console, const Coefficients& coefficients, std::string_view settings) {
+  say_field(console, "settings", settings);
+  say_field(console, "coefficients",
+            fmt::format("{} rows, {:.1f} nonzeros each", coefficients.targets,
+                        static_cast<double>(coefficients.nonzeros) / static_cast<double>(coefficients.targets)));
+  say_field(console, "worst violation", fmt::format("{:.1e}", coefficients.worst_violation));
+  if (!(coefficients.worst_violation <= 1e-6)) {
+    console.note(
+        "warning: float64 could not meet the optimality conditions to 1e-6 for some points (see "
+        "/points/violation); use a smaller alpha or gamma");
+  }
+}
+
+void say_cluster_sizes(Console& console, std::span<const Id> labels) {
+  std::vector<Index> sizes(1 + std::max(std::ranges::max(labels), 0));
+  Index unassigned = 0;
+  for (const Id label : labels) ++(label < 0 ? unassigned : sizes[label]);
+  say_field(console, "cluster sizes", fmt::format("{}", fmt::join(sizes, " ")));
+  if (unassigned > 0)
+    say_field(console, "unassigned",
+              fmt::format("{} (label -1: zero points, or ones that nothing links to)", unassigned));
+}
+
+void say_scores(Console& console, const Scores& scores) {
+  if (scores.scored > 0) {
+    say_field(console, "accuracy", fmt::format("{:.2f}%", 100 * scores.accuracy));
+    say_field(console, "NMI", fmt::format("{:.4f}", scores.nmi));
+    say_field(console, "ARI", fmt::format("{:.4f}", scores.ari));
+  }
+  if (scores.missing > 0)
+    say_field(console, "missing labels", fmt::format("{}, left out of the scores", scores.missing));
+}
+
+void say_ending(Run& run, const std::vector<Phase>& phases) {
+  std::string times;
+  for (const Phase& phase : phases)
+    times += fmt::format("{} {}, ", phase.name,
+                         readable_time(std::ranges::max(phase.ranks, {}, &PhaseCost::seconds).seconds));
+  say_field(
+      run.console, "time",
+      fmt::format("{} ({}write {})", readable_time(run.seconds()), times, readable_time(run.write_seconds())));
+  say_field(run.console, "result", run.settings.output);
+}
+
+}  // namespace ensc::cli

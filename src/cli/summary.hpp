@@ -1,0 +1,16 @@
+#pragma once
+
+#include "cli/run.hpp"
+#include "metrics/scores.hpp"
+
+// The lines that end a run.
+namespace ensc::cli {
+
+void say_field(Console& console, std::string_view name, std::string_view value);
+void say_coefficients(Console& console, const Coefficients& coefficients, std::string_view settings);
+void say_cluster_sizes(Console& console, std::span<const Id> labels);
+void say_scores(Console& console, const Scores& scores);
+/// The phases' times, and where the result is.
+void say_ending(Run& run, const std::vector<Phase>& phases);
+
+}  // namespace ensc::cli

@@ -1,0 +1,77 @@
+#include "coding/ledger.hpp"
+
+#include <bit>
+
+namespace ensc {
+
+std::vector<Solution> read_solutions(const Bytes& record, Index slots, Index atoms) {
+  std::vector<Solution> solutions;
+  try {
+    for (ByteReader reader(record); !reader.empty();) solutions.push_back(Solution::unpack(reader));
+  } catch (const Error&) {
+    return {};
+  }
+  const auto is_sound = [&](const Solution& solution) {
+    const auto& ids = solution.atoms;
+    return Range{0, slots}.contains(solution.facts.slot) && ids.size() == solution.values.size() &&
+           std::ranges::adjacent_find(ids, std::greater_equal()) == ids.end() &&
+           (ids.empty() || (ids.front() >= 0 && ids.back() < atoms)) &&
+           std::ranges::all_of(solution.values, [](double value) { return std::isfinite(value); });
+  };
+  if (!std::ranges::all_of(solutions, is_sound)) solutions.clear();
+  return solutions;
+}
+
+Ledger::Ledger(const Communicator& comm, Index slots, Index atoms, Journal& journal, std::string stage)
+    : comm_(comm),
+      partition_(comm, slots),
+      journal_(journal),
+      stage_(std::move(stage)),
+      restored_(divide_up(slots, 64)),
+      own_(partition_.mine().size()),
+      outgoing_(comm.size()) {
+  if (!journal.keeps_records()) return;
+  comm.together([&] {
+    for (const Bytes& record : journal.load(stage_)) {
+      for (const Solution& solution : read_solutions(record, slots, atoms)) {
+        restored_[solution.facts.slot / 64] |= std::uint64_t{1} << (solution.facts.slot % 64);
+        route(solution);
+      }
+    }
+  });
+  comm.merge(restored_);
+}
+
+Index Ledger::restored_count() const {
+  Index count = 0;
+  for (const std::uint64_t word : restored_) count += std::popcount(word);
+  return count;
+}
+
+void Ledger::route(const Solution& solution) {
+  const Id slot = solution.facts.slot;
+  if (partition_.mine().contains(slot)) {
+    own_[slot - partition_.mine().begin] = solution;  // a copy, which drops the spare capacity
+  } else {
+    solution.pack(outgoing_[partition_.owner(slot)]);
+  }
+}
+
+void Ledger::add(const Solution& solution) {
+  if (journal_.keeps_records()) solution.pack(unsaved_);
+  route(solution);
+}
+
+void Ledger::save(bool now) {
+  if (unsaved_.empty() || (!now && since_save_.seconds() < 0.5)) return;
+  since_save_.restart();
+  journal_.save(stage_, std::exchange(unsaved_, {}));
+}
+
+std::vector<Solution> Ledger::deliver() {
+  const Bytes incoming = comm_.exchange(std::move(outgoing_));
+  for (ByteReader reader(incoming); !reader.empty();) route(Solution::unpack(reader));
+  return std::move(own_);
+}
+
+}  // namespace ensc

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "comm/partition.hpp"
+#include "core/journal.hpp"
+#include "core/stopwatch.hpp"
+#include "solver/solution.hpp"
+
+namespace ensc {
+
+/// Takes the solutions that a rank finishes: into the journal as they come, and to the slots' owners at the end.
+class Ledger {
+ public:
+  /// Collective. Starts with the stage's solutions in the journal, leaving out any that do not fit the problem.
+  Ledger(const Communicator& comm, Index slots, Index atoms, Journal& journal, std::string stage);
+
+  [[nodiscard]] const Partition& partition() const { return partition_; }
+  [[nodiscard]] bool was_restored(Index slot) const { return (restored_[slot / 64] >> (slot % 64) & 1U) != 0; }
+  [[nodiscard]] Index restored_count() const;
+
+  void add(const Solution& solution);
+  /// Writes to the journal if it is time, or `now`.
+  void save(bool now);
+  /// Collective. The solutions of this rank's slots.
+  std::vector<Solution> deliver();
+
+ private:
+  void route(const Solution& solution);
+
+  const Communicator& comm_;
+  Partition partition_;
+  Journal& journal_;
+  std::string stage_;
+  std::vector<std::uint64_t> restored_;
+  std::vector<Solution> own_;
+  std::vector<Bytes> outgoing_;
+  Bytes unsaved_;
+  Stopwatch since_save_;
+};
+
+/// The solutions in a journal record, or none if it is malformed.
+std::vector<Solution> read_solutions(const Bytes& record, Index slots, Index atoms);
+
+}  // namespace ensc

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/point_source.hpp"
+#include "kernels/atoms.hpp"
+
+namespace ensc {
+
+/// Refuses a source that is empty or past the limits on points and features.
+void require_supported_shape(const PointSource& source);
+
+/// What a piece's values are like.
+struct Survey {
+  std::uint64_t unfit_types = 0;  ///< bit t is set if Stored t would change a value
+  /// Summed over the pieces, a hash of the values that does not depend on type, layout or sparsity.
+  std::uint64_t hash = 0;
+};
+
+/// Refuses a piece with a value that is not finite.
+Survey survey(const PointSource& source, const Piece& piece);
+
+std::uint64_t identity_of(const PointSource& source, std::uint64_t summed_hashes);
+
+}  // namespace ensc

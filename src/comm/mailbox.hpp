@@ -1,0 +1,37 @@
+#pragma once
+
+#include <list>
+#include <optional>
+
+#include "comm/communicator.hpp"
+
+namespace ensc {
+
+/// Messages of any size under 2 GiB that neither side waits for. Those between two ranks arrive in order.
+class Mailbox {
+ public:
+  struct Letter {
+    int sender;
+    Bytes bytes;
+  };
+
+  explicit Mailbox(const Communicator& comm) : comm_(comm) {}
+
+  void send(int rank, Bytes bytes);
+  std::optional<Letter> receive();
+  /// Says that this rank expects no more letters. It must go on answering until all_closed().
+  void close();
+  bool all_closed();
+
+ private:
+  struct Pending {
+    Bytes bytes;
+    MPI_Request request = MPI_REQUEST_NULL;
+  };
+
+  const Communicator& comm_;
+  std::list<Pending> pending_;
+  std::optional<MPI_Request> barrier_;
+};
+
+}  // namespace ensc

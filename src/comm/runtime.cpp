@@ -1,0 +1,40 @@
+#include "comm/runtime.hpp"
+
+#include <cstdlib>
+
+namespace ensc {
+
+MpiRuntime::MpiRuntime() {
+  // Without this, a lone Open MPI process starts a daemon, and dies if there is no ssh.
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  // Looking for fast networks takes 0.2 s, which a process that no launcher started can save.
+  if (!launcher_rank()) {
+    setenv("OMPI_MCA_pml", "ob1", 0);
+    setenv("OMPI_MCA_btl", "self", 0);
+  }
+  int granted = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &granted);
+}
+
+MpiRuntime::~MpiRuntime() { MPI_Finalize(); }
+
+std::optional<long> MpiRuntime::launcher_rank() {
+  for (const char* name : {"PMIX_RANK", "PMI_RANK", "SLURM_PROCID"}) {
+    if (const char* rank = std::getenv(name)) return std::strtol(rank, nullptr, 10);
+  }
+  return std::nullopt;
+}
+
+bool MpiRuntime::is_root() {
+  int rank = 0;
+  MPI_Comm_rank(world(), &rank);
+  return rank == 0;
+}
+
+void MpiRuntime::abort(int status) {
+  int ranks = 0;
+  MPI_Comm_size(world(), &ranks);
+  if (ranks > 1) MPI_Abort(world(), status);
+}
+
+}  // namespace ensc

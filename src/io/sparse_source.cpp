@@ -1,0 +1,108 @@
+#include <limits>
+
+#include "core/fail.hpp"
+#include "core/sparse.hpp"
+#include "io/sources.hpp"
+
+namespace ensc {
+namespace {
+
+/// Pieces are runs of the compressed axis, called lines here.
+class SparseSource final : public StoredSource {
+ public:
+  SparseSource(const StoredMatrix& matrix, Axis axis)
+      : StoredSource(matrix, axis),
+        by_point_((matrix.form == StoredMatrix::Form::csr) == (axis == Axis::rows)),
+        indices_(matrix.part("indices")),
+        values_(matrix.part("data")) {
+    const Index lines = by_point_ ? points() : features();
+    if (std::max(lines, width()) > std::numeric_limits<Id>::max()) return;  // refused for its size before any read
+    const h5::Object pointers = *matrix.part("indptr");
+    for (const auto& part : {std::optional(pointers), indices_, values_}) {
+      if (!part) continue;
+      if (part->shape().size() != 1 || !part->is_numeric())
+        malformed(fmt::format("{} is not a vector of real numbers but {}", part->path(), part->type_name()));
+      part->require_readable();
+    }
+    if (pointers.size() != lines + 1)
+      malformed(fmt::format("its shape calls for {} index pointers, but {} has {}", lines + 1, pointers.path(),
+                            pointers.size()));
+    offsets_ = whole_numbers(pointers, 0, lines + 1);
+    if (offsets_[0] != 0 || !std::ranges::is_sorted(offsets_))
+      malformed(fmt::format("the index pointers in {} do not rise from 0", pointers.path()));
+    const Index stored = std::min(indices_ ? indices_->size() : 0, values_ ? values_->size() : 0);
+    // Only MATLAB stores spare entries.
+    if (offsets_.back() > stored || (offsets_.back() < stored && !matrix.object.has("jc"))) {
+      malformed(
+          fmt::format("its index pointers end at {}, but it has {} indices and values", offsets_.back(), stored));
+    }
+    for (Index line = 0; line < lines; ++line) {
+      if (line == 0 || offsets_[line] - offsets_[starts_.back()] > 4 * kPieceEntries) starts_.push_back(line);
+    }
+    starts_.push_back(lines);
+  }
+
+  [[nodiscard]] Index pieces() const override { return std::ssize(starts_) - 1; }
+
+  [[nodiscard]] Piece read(Index number) const override {
+    const Range lines{starts_[number], starts_[number + 1]};
+    const Index first = offsets_[lines.begin];
+    const Index count = offsets_[lines.end] - first;
+    std::vector<Index> indices;
+    std::vector<double> values;
+    if (count > 0) {
+      const auto lock = h5::lock();
+      indices = whole_numbers(*indices_, first, count);
+      values = values_->read<double>(first, count);
+    }
+    std::vector<Entry> entries;
+    entries.reserve(count);
+    for (Index line = lines.begin; line < lines.end; ++line) {
+      for (Index entry = offsets_[line] - first; entry < offsets_[line + 1] - first; ++entry) {
+        if (!Range{0, width()}.contains(indices[entry])) {
+          malformed(fmt::format("{} {} has the index {}, outside 0 to {}", by_point_ ? "point" : "feature", line,
+                                indices[entry], width() - 1));
+        }
+        entries.push_back({static_cast<Id>(line), static_cast<Id>(indices[entry]), values[entry]});
+      }
+    }
+    const Range across{0, width()};
+    return {by_point_ ? lines : across,
+            by_point_ ? across : lines,
+            by_point_ ? Piece::Form::sparse_by_point : Piece::Form::sparse_by_feature,
+            {},
+            assemble(entries, lines)};
+  }
+
+ private:
+  [[nodiscard]] Index width() const { return by_point_ ? features() : points(); }
+
+  [[noreturn]] void malformed(const std::string& fault) const {
+    refuse("the sparse matrix {} is malformed: {}; write it again", name(), fault);
+  }
+
+  /// HDF5 would round a fraction silently.
+  [[nodiscard]] std::vector<Index> whole_numbers(const h5::Object& vector, Index first, Index count) const {
+    if (H5Tget_class(vector.type().id()) == H5T_FLOAT) {
+      for (const double value : vector.read<double>(first, count)) {
+        if (!(std::abs(value) < 0x1p53) || value != std::floor(value))
+          malformed(fmt::format("{} holds the index {}", vector.path(), value));
+      }
+    }
+    return vector.read<Index>(first, count);
+  }
+
+  bool by_point_;
+  std::optional<h5::Object> indices_;
+  std::optional<h5::Object> values_;
+  std::vector<Index> offsets_;
+  std::vector<Index> starts_;
+};
+
+}  // namespace
+
+std::unique_ptr<PointSource> sparse_source(const StoredMatrix& matrix, Axis axis) {
+  return std::make_unique<SparseSource>(matrix, axis);
+}
+
+}  // namespace ensc

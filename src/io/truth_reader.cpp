@@ -1,0 +1,84 @@
+#include "io/truth_reader.hpp"
+
+#include <map>
+
+#include "core/fail.hpp"
+
+namespace ensc {
+namespace {
+
+/// Classes are numbered in the order of their values.
+template <class Value, class IsMissing>
+Truth number_classes(const std::vector<Value>& values, IsMissing is_missing) {
+  std::map<Value, Id> numbers;
+  for (const Value& value : values) {
+    if (!is_missing(value)) numbers.emplace(value, 0);
+  }
+  Truth truth;
+  for (auto& [value, number] : numbers) {
+    number = static_cast<Id>(truth.names.size());
+    truth.names.push_back(fmt::format("{}", value));
+  }
+  for (const Value& value : values) truth.classes.push_back(is_missing(value) ? -1 : numbers.at(value));
+  return truth;
+}
+
+Truth read_plain(const h5::Object& dataset) {
+  dataset.require_readable();
+  const h5::Handle type = dataset.type();
+  const auto never = [](auto) { return false; };
+  if (H5Tget_class(type.id()) == H5T_STRING)
+    return number_classes(dataset.read_strings(), [](const std::string& text) { return text.empty(); });
+  if (!dataset.is_numeric())
+    refuse("{} holds {} data; save the labels as integers or strings", dataset.name(), dataset.type_name());
+  if (H5Tget_class(type.id()) != H5T_FLOAT) {
+    return H5Tget_sign(type.id()) == H5T_SGN_NONE ? number_classes(dataset.read<std::uint64_t>(), never)
+                                                  : number_classes(dataset.read<Index>(), never);
+  }
+  const auto values = dataset.read<double>();
+  for (std::size_t point = 0; point < values.size(); ++point) {
+    if (std::isinf(values[point]) || (!std::isnan(values[point]) && values[point] != std::floor(values[point]))) {
+      refuse("{}: point {} has the label {}, which is not a whole number; give --truth a vector of classes",
+             dataset.name(), point, values[point]);
+    }
+  }
+  return number_classes(values, [](double value) { return std::isnan(value); });
+}
+
+Truth read_categorical(const h5::Object& codes, const h5::Object& categories) {
+  codes.require_readable();
+  const Truth listed =
+      H5Tget_class(categories.type().id()) == H5T_FLOAT
+          ? number_classes(categories.read<double>(), [](double value) { return std::isnan(value); })
+          : read_truth(categories);
+  std::vector<std::string> values;
+  for (const Index code : codes.read<Index>()) {
+    if (code < -1 || code >= std::ssize(listed.classes))
+      refuse("{}: point {} has the code {}, but there are {} categories; write the column again", codes.name(),
+             values.size(), code, listed.classes.size());
+    values.push_back(code < 0 || listed.classes[code] < 0 ? "" : listed.names[listed.classes[code]]);
+  }
+  return number_classes(values, [](const std::string& text) { return text.empty(); });
+}
+
+}  // namespace
+
+Truth read_truth(const h5::Object& object) {
+  if (object.has("codes")) return read_categorical(object.at("codes"), object.at("categories"));
+  if (object.has("mask")) {
+    Truth truth = read_plain(object.at("values"));
+    const auto mask = object.at("mask").read<std::int8_t>(0, std::ssize(truth.classes));
+    for (std::size_t i = 0; i < truth.classes.size() && i < mask.size(); ++i)
+      truth.classes[i] = mask[i] != 0 ? -1 : truth.classes[i];
+    return truth;
+  }
+  if (object.has_attribute("categories")) {  // AnnData 0.7 keeps them beside the column
+    const std::size_t slash = object.path().rfind('/');
+    const std::string path = object.path().substr(0, slash) + "/__categories" + object.path().substr(slash);
+    if (const auto categories = h5::Object::open_file(object.file()).find(path))
+      return read_categorical(object, *categories);
+  }
+  return read_plain(object);
+}
+
+}  // namespace ensc

@@ -1,0 +1,209 @@
+#include "kernels/dense.hpp"
+
+#include <vector>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/dense.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/simd.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace ensc::kernels::HWY_NAMESPACE {
+
+using std::int64_t;
+
+/// One register tile of multiply_add(). A partial tile is a single vector of out.columns lanes.
+template <int Rows, int Vectors, bool Partial>
+HWY_INLINE void multiply_tile(double scale, Factor left, Block<const double> right, Block<double> out) {
+  constexpr auto d = kTag<double>;
+  constexpr auto lanes = kLanes<double>;
+  Vec<double> sums[Rows][Vectors];
+  ENSC_UNROLL for (int i = 0; i < Rows * Vectors; ++i) sums[i / Vectors][i % Vectors] = hn::Zero(d);
+  for (int64_t k = 0; k < right.rows; ++k) {
+    Vec<double> across[Vectors];
+    ENSC_UNROLL for (int v = 0; v < Vectors; ++v) {
+      across[v] = Partial ? load_first(right.row(k), out.columns) : hn::LoadU(d, right.row(k) + v * lanes);
+    }
+    ENSC_UNROLL for (int i = 0; i < Rows; ++i) {
+      const auto weight = hn::Set(d, left.data[i * left.row_step + k * left.inner_step]);
+      ENSC_UNROLL for (int v = 0; v < Vectors; ++v) sums[i][v] = hn::MulAdd(weight, across[v], sums[i][v]);
+    }
+  }
+  ENSC_UNROLL for (int i = 0; i < Rows * Vectors; ++i) {
+    double* to = out.row(i / Vectors) + i % Vectors * lanes;
+    const auto old = Partial ? load_first(to, out.columns) : hn::LoadU(d, to);
+    const auto total = hn::MulAdd(hn::Set(d, scale), sums[i / Vectors][i % Vectors], old);
+    Partial ? store_first(total, to, out.columns) : hn::StoreU(total, d, to);
+  }
+}
+
+template <int Vectors, bool Partial>
+HWY_INLINE void multiply_panel(double scale, Factor left, Block<const double> right, Block<double> out) {
+  int64_t i = 0;
+  for (; i + 4 <= out.rows; i += 4, left.data += 4 * left.row_step) {
+    multiply_tile<4, Vectors, Partial>(scale, left, right, out.part(i, 0, 4, out.columns));
+  }
+  for (; i < out.rows; ++i, left.data += left.row_step) {
+    multiply_tile<1, Vectors, Partial>(scale, left, right, out.part(i, 0, 1, out.columns));
+  }
+}
+
+void multiply_add(double scale, Factor left, Block<const double> right, Block<double> out) {
+  constexpr int64_t depth = 128;  // a panel of `right` stays in L1
+  constexpr int wide = kHas32Registers ? 4 : 3;
+  constexpr auto lanes = kLanes<double>;
+  for (int64_t k = 0; k < right.rows; k += depth, left.data += depth * left.inner_step) {
+    for (int64_t j = 0; j < out.columns;) {
+      const int64_t rest = out.columns - j;
+      const int64_t width = rest >= wide * lanes ? wide * lanes
+                            : rest >= 2 * lanes  ? 2 * lanes
+                                                 : std::min(rest, lanes);
+      const auto from = right.part(k, j, std::min(depth, right.rows - k), width);
+      const auto to = out.part(0, j, out.rows, width);
+      if (width == wide * lanes) {
+        multiply_panel<wide, false>(scale, left, from, to);
+      } else if (width == 2 * lanes) {
+        multiply_panel<2, false>(scale, left, from, to);
+      } else {
+        multiply_panel<1, true>(scale, left, from, to);
+      }
+      j += width;
+    }
+  }
+}
+
+constexpr int kDotRows = 4;
+constexpr int kDotColumns = kHas32Registers ? 4 : 3;
+
+/// The products of a few rows of `left`, from i on, with a few of `right`, from j on. Edges repeat the last row.
+template <class T, bool Mirror>
+HWY_INLINE void dot_tile(Block<const T> left, int64_t i, Block<const T> right, int64_t j, Block<double> out) {
+  int64_t rows[kDotRows];
+  int64_t columns[kDotColumns];
+  Vec<T> sums[kDotRows][kDotColumns];
+  ENSC_UNROLL for (int r = 0; r < kDotRows; ++r) {
+    rows[r] = std::min(i + r, left.rows - 1);
+    ENSC_UNROLL for (int c = 0; c < kDotColumns; ++c) sums[r][c] = hn::Zero(kTag<T>);
+  }
+  ENSC_UNROLL for (int c = 0; c < kDotColumns; ++c) columns[c] = std::min(j + c, right.rows - 1);
+  const auto accumulate = [&](int64_t k, auto partial) HWY_ATTR {
+    const auto load = [&](const T* from) HWY_ATTR {
+      return partial ? load_first(from + k, left.columns - k) : hn::LoadU(kTag<T>, from + k);
+    };
+    Vec<T> others[kDotColumns];
+    ENSC_UNROLL for (int c = 0; c < kDotColumns; ++c) others[c] = load(right.row(columns[c]));
+    ENSC_UNROLL for (int r = 0; r < kDotRows; ++r) {
+      const auto own = load(left.row(rows[r]));
+      ENSC_UNROLL for (int c = 0; c < kDotColumns; ++c) sums[r][c] = hn::MulAdd(own, others[c], sums[r][c]);
+    }
+  };
+  int64_t k = 0;
+  for (; k + kLanes<T> <= left.columns; k += kLanes<T>) accumulate(k, std::false_type{});
+  if (k < left.columns) accumulate(k, std::true_type{});
+  ENSC_UNROLL for (int r = 0; r < kDotRows; ++r) {
+    ENSC_UNROLL for (int c = 0; c < kDotColumns; ++c) {
+      const double product = sum_lanes<T>(sums[r][c]);
+      out(rows[r], columns[c]) = product;
+      if (Mirror) out(columns[c], rows[r]) = product;
+    }
+  }
+}
+
+template <class T, bool Symmetric>
+HWY_INLINE void all_dots(Block<const T> left, Block<const T> right, Block<double> out) {
+  // As many rows of `right` as stay in L2.
+  const int64_t band = 12 * std::max<int64_t>(1, 40000 / (sizeof(T) * (right.columns + 1)));
+  for (int64_t first = 0; first < right.rows; first += band) {
+    for (int64_t i = Symmetric ? first : 0; i < left.rows; i += kDotRows) {
+      const int64_t end = std::min({first + band, right.rows, Symmetric ? i + kDotRows : right.rows});
+      for (int64_t j = first; j < end; j += kDotColumns) dot_tile<T, Symmetric>(left, i, right, j, out);
+    }
+  }
+}
+
+void row_products(Block<const double> left, Block<const double> right, Block<double> out) {
+  all_dots<double, false>(left, right, out);
+}
+void gram_double(Block<const double> rows, Block<double> out) { all_dots<double, true>(rows, rows, out); }
+void gram_float(Block<const float> rows, Block<double> out) { all_dots<float, true>(rows, rows, out); }
+
+template <int Width>
+HWY_INLINE void sparse_panel(SparseView sparse, Block<const double> dense, const double* own, Recurrence weights,
+                             Block<double> out) {
+  constexpr auto d = kTag<double>;
+  constexpr auto lanes = kLanes<double>;
+  constexpr int vectors = Width / lanes;
+  for (int64_t i = 0; i < out.rows; ++i) {
+    Vec<double> sums[vectors];
+    ENSC_UNROLL for (int v = 0; v < vectors; ++v) sums[v] = hn::Zero(d);
+    for (int64_t entry = sparse.offsets[i]; entry < sparse.offsets[i + 1]; ++entry) {
+      const double* from = dense.row(sparse.indices[entry]);
+      const auto weight = hn::Set(d, sparse.values[entry]);
+      ENSC_UNROLL for (int v = 0; v < vectors; ++v) sums[v] =
+          hn::MulAdd(weight, hn::LoadU(d, from + v * lanes), sums[v]);
+    }
+    ENSC_UNROLL for (int v = 0; v < vectors; ++v) {
+      double* to = out.row(i) + v * lanes;
+      auto total = hn::Mul(hn::Set(d, weights.product_weight), sums[v]);
+      total = hn::MulAdd(hn::Set(d, weights.own_weight), hn::LoadU(d, own + i * dense.stride + v * lanes), total);
+      hn::StoreU(hn::MulAdd(hn::Set(d, weights.out_weight), hn::LoadU(d, to), total), d, to);
+    }
+  }
+}
+
+void sparse_step(SparseView sparse, Block<const double> dense, const double* own, Recurrence weights,
+                 Block<double> out) {
+  for (int64_t j = 0; j < out.columns; j += 32) {
+    const int64_t width = std::min<int64_t>(out.columns - j, 32);
+    const auto from = dense.part(0, j, dense.rows, width);
+    const auto to = out.part(0, j, out.rows, width);
+    if (width == 8) sparse_panel<8>(sparse, from, own + j, weights, to);
+    if (width == 16) sparse_panel<16>(sparse, from, own + j, weights, to);
+    if (width == 24) sparse_panel<24>(sparse, from, own + j, weights, to);
+    if (width == 32) sparse_panel<32>(sparse, from, own + j, weights, to);
+  }
+}
+
+}  // namespace ensc::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ensc::kernels {
+
+HWY_EXPORT(multiply_add);
+HWY_EXPORT(row_products);
+HWY_EXPORT(gram_double);
+HWY_EXPORT(gram_float);
+HWY_EXPORT(sparse_step);
+
+void multiply_add(double scale, Factor left, Block<const double> right, Block<double> out) {
+  ENSC_DISPATCH(multiply_add)(scale, left, right, out);
+}
+
+void row_products(Block<const double> left, Block<const double> right, Block<double> out) {
+  if (left.columns >= 48) return ENSC_DISPATCH(row_products)(left, right, out);
+  // Short rows would spend their time adding up lanes, so multiply by a transposed copy.
+  thread_local std::vector<double> memory;
+  memory.resize(right.rows * right.columns);
+  const Block<double> transposed{memory.data(), right.columns, right.rows, right.rows};
+  for (std::int64_t i = 0; i < right.rows; ++i) {
+    for (std::int64_t k = 0; k < right.columns; ++k) transposed(k, i) = right(i, k);
+  }
+  for (std::int64_t i = 0; i < out.rows; ++i) std::fill_n(out.row(i), out.columns, 0.0);
+  multiply_add(1, {left.data, left.stride, 1}, transposed, out);
+}
+
+void gram(Block<const double> rows, Block<double> out) {
+  rows.columns >= 32 ? ENSC_DISPATCH(gram_double)(rows, out) : row_products(rows, rows, out);
+}
+
+void gram(Block<const float> rows, Block<double> out) { ENSC_DISPATCH(gram_float)(rows, out); }
+
+void sparse_step(SparseView sparse, Block<const double> dense, const double* own, Recurrence weights,
+                 Block<double> out) {
+  ENSC_DISPATCH(sparse_step)(sparse, dense, own, weights, out);
+}
+
+}  // namespace ensc::kernels
+#endif

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+
+// Dense products on raw memory. Each output entry is summed in an order that depends only on the inner dimension,
+// so it does not change with the rows or columns computed beside it.
+namespace ensc::kernels {
+
+/// A row-major block of someone else's memory.
+template <class T>
+struct Block {
+  T* data = nullptr;
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  std::int64_t stride = 0;
+
+  [[nodiscard]] T* row(std::int64_t i) const { return data + i * stride; }
+  [[nodiscard]] T& operator()(std::int64_t i, std::int64_t j) const { return data[i * stride + j]; }
+  [[nodiscard]] Block part(std::int64_t i, std::int64_t j, std::int64_t height, std::int64_t width) const {
+    return {row(i) + j, height, width, stride};
+  }
+  operator Block<const T>() const { return {data, rows, columns, stride}; }  // NOLINT(google-explicit-constructor)
+};
+
+/// The left factor of a product: entry (i, k) is data[i * row_step + k * inner_step].
+struct Factor {
+  const double* data;
+  std::int64_t row_step;
+  std::int64_t inner_step;
+};
+
+/// out += scale * left * right.
+void multiply_add(double scale, Factor left, Block<const double> right, Block<double> out);
+
+/// out = left * right'.
+void row_products(Block<const double> left, Block<const double> right, Block<double> out);
+
+/// out = rows * rows', accumulated in the precision of `rows`.
+void gram(Block<const double> rows, Block<double> out);
+void gram(Block<const float> rows, Block<double> out);
+
+/// The rows of a sparse matrix: entries offsets[i] to offsets[i + 1] belong to row i.
+struct SparseView {
+  const std::int64_t* offsets;
+  const std::int32_t* indices;
+  const double* values;
+};
+
+/// out = product_weight * sparse * dense + own_weight * own + out_weight * out: one step of a three-term
+/// recurrence. The width must be a multiple of kSparseWidthStep.
+struct Recurrence {
+  double product_weight = 1;
+  double own_weight = 0;
+  double out_weight = 0;
+};
+constexpr std::int64_t kSparseWidthStep = 8;
+void sparse_step(SparseView sparse, Block<const double> dense, const double* own, Recurrence weights,
+                 Block<double> out);
+
+}  // namespace ensc::kernels

@@ -1,0 +1,95 @@
+#include "pipeline/point_set.hpp"
+
+#include "coding/copies.hpp"
+#include "comm/node_team.hpp"
+#include "graph/distribute.hpp"
+#include "pipeline/coder.hpp"
+
+namespace ensc {
+
+PointSet::PointSet(Job& job, Points points, const std::string& name)
+    : comm_(job.comm), points_(std::move(points)), partition_(comm_, 0) {
+  job.clock.enter("prepare");
+  NodeTeam team(comm_);
+  same_as_ = find_copies(atoms(), team);
+  slots_ = assign_slots(comm_, atoms(), same_as_.get());
+  if (ids().empty()) refuse("every point of {} is zero; give a matrix that holds data", name);
+  partition_ = Partition(comm_, std::ssize(ids()));
+  slot_of_ = team.allocate<Id>(count());
+  team.once([&] {
+    std::fill_n(slot_of_.get(), count(), -1);
+    for (Id slot = 0; slot < std::ssize(ids()); ++slot) slot_of_[ids()[slot]] = slot;
+    for (Index point = 0; point < count(); ++point) slot_of_[point] = slot_of_[same_as_[point]];
+  });
+  zeros_ = std::count(slot_of_.get(), slot_of_.get() + count(), -1);
+  comm_.note(fmt::format("holding {} x {} as {}, once per node: {} distinct points, {} copies, {} zero points",
+                         count(), atoms().dimension, name_of(atoms().type), ids().size(), copies(), zeros_));
+}
+
+SparseRows PointSet::by_slot(const std::vector<Solution>& solutions) const {
+  SparseRows rows;
+  std::size_t entries = 0;
+  for (const Solution& solution : solutions) entries += solution.atoms.size();
+  rows.indices.reserve(entries);
+  rows.values.reserve(entries);
+  for (const Solution& solution : solutions) {
+    for (std::size_t i = 0; i < solution.atoms.size(); ++i)
+      rows.add(slot_of(solution.atoms[i]), solution.values[i]);
+    rows.end_row();
+  }
+  return rows;
+}
+
+SparseRows PointSet::by_slot(const Coefficients& coefficients) const {
+  SparseRows rows = distribute(comm_, partition_, [&](auto emit) {
+    for_each_entry(coefficients.rows, coefficients.first, [&](Index row, Index column, double value) {
+      if (slot_of(row) < 0 || slot_of(column) < 0)
+        refuse("the coefficients use point {} or {}, which is zero; solve again", row, column);
+      emit(slot_of(row), column, value);
+    });
+  });
+  for (Id& column : rows.indices) column = slot_of(column);
+  return rows;
+}
+
+Coefficients PointSet::in_input_order(std::vector<Solution> solutions, const Model& model) const {
+  Coefficients result = collect_coefficients(comm_, std::move(solutions), ids(), count(), count());
+  result.same_as.assign(same_as_.get() + result.first, same_as_.get() + result.first + result.rows.rows());
+  result.model = model;
+  result.input_identity = points_.identity;
+  result.preprocessing = points_.preprocessing;
+  return result;
+}
+
+SparseRows PointSet::in_input_order(const SparseRows& by_slot) const {
+  return distribute(comm_, Partition(comm_, count()), [&](auto emit) {
+    for_each_entry(by_slot, partition_.mine().begin,
+                   [&](Index row, Index column, double value) { emit(ids()[row], ids()[column], value); });
+  });
+}
+
+Matrix PointSet::in_input_order(const Matrix& by_slot) const {
+  const Partition by_input(comm_, count());
+  const Range mine = partition_.mine();
+  std::vector<std::vector<double>> outgoing(comm_.size());  // a point's number, then its row
+  Matrix rows = Matrix::Zero(by_input.mine().size(), by_slot.cols());
+  for (Index point = 0; point < count(); ++point) {
+    if (!mine.contains(slot_of(point))) continue;
+    const auto row = by_slot.row(slot_of(point) - mine.begin);
+    if (by_input.mine().contains(point)) {
+      rows.row(point - by_input.mine().begin) = row;
+    } else {
+      auto& parcel = outgoing[by_input.owner(point)];
+      parcel.push_back(static_cast<double>(point));
+      parcel.insert(parcel.end(), row.begin(), row.end());
+    }
+  }
+  const std::vector<double> incoming = comm_.exchange(std::move(outgoing));
+  for (Index at = 0; at < std::ssize(incoming); at += 1 + rows.cols()) {
+    std::copy_n(&incoming[at + 1], rows.cols(),
+                rows.row(static_cast<Index>(incoming[at]) - by_input.mine().begin).data());
+  }
+  return rows;
+}
+
+}  // namespace ensc

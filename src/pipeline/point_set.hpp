@@ -1,0 +1,48 @@
+#pragma once
+
+#include "coding/points.hpp"
+#include "comm/partition.hpp"
+#include "pipeline/job.hpp"
+#include "solver/solution.hpp"
+
+namespace ensc {
+
+/// The points of a self-expression job, and the moves between their slots and their input order.
+class PointSet {
+ public:
+  /// Refuses points that are all zero.
+  PointSet(Job& job, Points points, const std::string& name);
+
+  [[nodiscard]] const Points& points() const { return points_; }
+  [[nodiscard]] const Atoms& atoms() const { return points_.atoms; }
+  [[nodiscard]] Index count() const { return points_.atoms.count; }
+  /// The distinct nonzero points, by slot.
+  [[nodiscard]] std::span<const Id> ids() const { return slots_.ids; }
+  /// The slot that stands for a point, or -1 for a zero point.
+  [[nodiscard]] Id slot_of(Index point) const { return slot_of_[point]; }
+  [[nodiscard]] Index zeros() const { return zeros_; }
+  [[nodiscard]] Index copies() const { return count() - zeros_ - std::ssize(ids()); }
+  /// Of the slots.
+  [[nodiscard]] const Partition& partition() const { return partition_; }
+
+  /// The rows of this rank's slots. Columns are slots too, but each row stays in the order of the input.
+  [[nodiscard]] SparseRows by_slot(const std::vector<Solution>& solutions) const;
+  [[nodiscard]] SparseRows by_slot(const Coefficients& coefficients) const;
+
+  [[nodiscard]] Coefficients in_input_order(std::vector<Solution> solutions, const Model& model) const;
+  /// A square matrix over the slots. Copies get empty rows.
+  [[nodiscard]] SparseRows in_input_order(const SparseRows& by_slot) const;
+  /// Copies get the row of the point that stands for them.
+  [[nodiscard]] Matrix in_input_order(const Matrix& by_slot) const;
+
+ private:
+  const Communicator& comm_;
+  Points points_;
+  SharedArray<Id> same_as_;
+  Slots slots_;
+  Partition partition_;
+  SharedArray<Id> slot_of_;
+  Index zeros_ = 0;
+};
+
+}  // namespace ensc

@@ -1,0 +1,92 @@
+#include "screen/order.hpp"
+
+#include <algorithm>
+
+#include "core/sampling.hpp"
+#include "screen/layout.hpp"
+
+namespace ensc {
+namespace {
+
+using Row = Eigen::RowVectorXf;
+using TwoLines = Eigen::Matrix<float, 2, Eigen::Dynamic, Eigen::RowMajor>;
+
+void load_row(const Atoms& atoms, Id id, Row& row) {
+  with_type(atoms.type, [&](auto zero) {
+    const auto* from = static_cast<const decltype(zero)*>(atoms.data) + id * atoms.dimension;
+    for (Index k = 0; k < atoms.dimension; ++k) row[k] = static_cast<float>(from[k]);
+  });
+}
+
+/// Negative for a row nearer to the first line, whatever its length.
+float preference(const TwoLines& lines, const Row& row) {
+  return (std::abs(lines.row(1).dot(row)) - std::abs(lines.row(0).dot(row))) / row.norm();
+}
+
+/// Two lines that share a sample of the atoms equally and lie close to their halves.
+TwoLines fit_two_lines(const Atoms& atoms, std::span<const Id> ids) {
+  std::vector<Row> sample;
+  for (const Id id : spread_sample(ids, std::clamp<Index>(std::ssize(ids) / 8, 32, 256))) {
+    load_row(atoms, id, sample.emplace_back(atoms.dimension));
+    sample.back().normalize();
+  }
+  const auto farthest = [&](const Row& from) {
+    return *std::ranges::min_element(sample, {}, [&](const Row& row) { return std::abs(row.dot(from)); });
+  };
+  TwoLines lines(2, atoms.dimension);
+  lines.row(0) = farthest(sample[0]);
+  lines.row(1) = farthest(lines.row(0));
+  std::vector<std::pair<float, std::size_t>> ranked(sample.size());
+  for (int iteration = 0; iteration < 4; ++iteration) {
+    for (std::size_t i = 0; i < sample.size(); ++i) ranked[i] = {preference(lines, sample[i]), i};
+    std::ranges::sort(ranked);
+    TwoLines sums = TwoLines::Zero(2, atoms.dimension);
+    for (std::size_t i = 0; i < sample.size(); ++i) {
+      const Index side = 2 * i < sample.size() ? 0 : 1;
+      const Row& row = sample[ranked[i].second];
+      sums.row(side) += std::copysign(1.0F, lines.row(side).dot(row)) * row;
+    }
+    for (const Index side : {0, 1}) lines.row(side) = sums.row(side).normalized();
+  }
+  return lines;
+}
+
+/// The size of the first part: about half, in whole groups or else whole tiles.
+Index first_part(Index count) {
+  const Index unit = count > kGroupAtoms ? kGroupAtoms : kernels::kTileAtoms;
+  return divide_up(count, unit) / 2 * unit;
+}
+
+void split(const Atoms& atoms, std::span<Id> ids) {
+  const TwoLines lines = fit_two_lines(atoms, ids);
+  std::vector<std::pair<float, Id>> keyed;
+  keyed.reserve(ids.size());
+  Row row(atoms.dimension);
+  for (const Id id : ids) {
+    load_row(atoms, id, row);
+    keyed.emplace_back(preference(lines, row), id);
+  }
+  auto ranked = keyed;
+  const auto pivot = ranked.begin() + first_part(std::ssize(ids));
+  std::nth_element(ranked.begin(), pivot, ranked.end());
+  auto low = ids.begin();
+  auto high = ids.begin() + first_part(std::ssize(ids));
+  for (const auto& entry : keyed) *(entry < *pivot ? low++ : high++) = entry.second;
+}
+
+}  // namespace
+
+void order_by_direction(const Atoms& atoms, std::span<Id> ids, Team& team) {
+  std::vector<std::span<Id>> level{ids};
+  while (std::erase_if(level, [](auto part) { return std::ssize(part) <= kernels::kTileAtoms; }), !level.empty()) {
+    team.for_each(std::ssize(level), [&](Index part) { split(atoms, level[part]); });
+    std::vector<std::span<Id>> next;
+    for (const auto part : level) {
+      next.push_back(part.first(first_part(std::ssize(part))));
+      next.push_back(part.subspan(next.back().size()));
+    }
+    level = std::move(next);
+  }
+}
+
+}  // namespace ensc

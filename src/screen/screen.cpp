@@ -1,0 +1,66 @@
+#include "screen/screen.hpp"
+
+#include "kernels/products.hpp"
+
+namespace ensc {
+namespace {
+
+using kernels::Cones;
+
+/// Writes a double cone around the atoms as number `slot` of sixteen.
+void enclose(const Atoms& atoms, std::span<const Id> ids, const Vector& lengths, float* cones, Index slot) {
+  Vector axis = rows_of(atoms, ids.subspan(ids.size() / 2, 1)).transpose();
+  Vector cosines(lengths.size());
+  const auto measure = [&] {
+    axis = axis.normalized().cast<float>().cast<double>();
+    atoms.dot(ids, axis.data(), cosines.data());
+    cosines.array() /= lengths.array() * axis.norm();
+  };
+  measure();
+  // The mean direction, with signs aligned, leaning towards the farthest atoms.
+  const Vector weights =
+      (cosines.array() >= 0).select(cosines.array() - 1.1, cosines.array() + 1.1) / lengths.array();
+  axis.setZero();
+  atoms.subtract(ids, weights.data(), axis.data());
+  measure();
+  const double cosine = std::max(cosines.cwiseAbs().minCoeff() - 2e-7, 0.0);
+  const kernels::Block<float> cells{cones, Cones::facts + atoms.dimension, Cones::kCount, Cones::kCount};
+  const double stored = cells(Cones::cosine, slot) = static_cast<float>(cosine);
+  cells(Cones::sine, slot) = static_cast<float>(std::sqrt(1 - stored * stored));
+  cells(Cones::longest, slot) = static_cast<float>(lengths.maxCoeff() / atoms.longest * (1 + 2e-7));
+  for (Index k = 0; k < atoms.dimension; ++k) cells(Cones::facts + k, slot) = static_cast<float>(axis[k]);
+}
+
+}  // namespace
+
+Screen::Screen(const Atoms& atoms, std::span<const Id> ids, Team& team)
+    : atoms_(atoms),
+      ids_(ids),
+      quantizer_(atoms, ids, team),
+      tiles_(team.allocate<float>(tiles() * quantizer_.shape().cells())),
+      cones_(
+          team.allocate<float>((groups() + divide_up(groups(), Cones::kCount)) * Cones::cells(atoms.dimension))) {
+  team.for_each(groups(), [&](Index group) { pack_group(group); });
+}
+
+double Screen::bytes(Index atoms, Index dimension) {
+  const auto width = static_cast<double>(dimension);
+  return static_cast<double>(atoms) * (1.07 * width + 64) + 3000 * width;
+}
+
+void Screen::pack_group(Index group) {
+  const Range positions = block_range(group, kGroupAtoms, std::ssize(ids_));
+  const auto members = ids_.subspan(positions.begin, positions.size());
+  Vector lengths(positions.size());
+  for (Index slot = 0; slot < divide_up(positions.size(), kernels::kTileAtoms); ++slot) {
+    const Range range = block_range(slot, kernels::kTileAtoms, positions.size());
+    const auto ids = members.subspan(range.begin, range.size());
+    const Matrix rows = rows_of(atoms_, ids);
+    lengths.segment(range.begin, range.size()) = rows.rowwise().norm();
+    enclose(atoms_, ids, lengths.segment(range.begin, range.size()), tile_cones(group), slot);
+    quantizer_.pack_tile(rows * (1 / atoms_.longest), tile(group * kGroupTiles + slot));
+  }
+  enclose(atoms_, members, lengths, group_cones(group / Cones::kCount), group % Cones::kCount);
+}
+
+}  // namespace ensc

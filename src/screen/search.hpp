@@ -1,0 +1,67 @@
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include "screen/screen.hpp"
+
+namespace ensc {
+
+/// Asks for the atoms a with the largest |a . vector| above `floor`.
+struct Query {
+  Vector vector;
+  double floor = 0;
+  Index wanted = 1;     ///< at least this many are returned, if there are as many
+  bool certain = true;  ///< otherwise the search is quicker, and may miss some
+  Index home = 0;       ///< a position where good atoms are likely, searched first
+
+  /// The answer, best first by estimate. It may hold atoms below the floor, and does not depend on other queries.
+  std::vector<Id> found;
+  /// If certain, no atom left out has |a . vector| above this. It equals `floor` unless the list was cut.
+  double ceiling = 0;
+};
+
+/// One thread's searches of a screen.
+class Searcher {
+ public:
+  /// Once `halt` is set, searches return early with meaningless answers.
+  Searcher(const Screen& screen, const std::atomic<bool>& halt) : screen_(screen), halt_(halt) {}
+
+  /// Answers all the queries in one pass over the tiles.
+  void search(std::span<Query* const> queries);
+
+  /// Pairs of a query and a tile that were scored in full, so far.
+  [[nodiscard]] Index tiles_scanned() const { return tiles_scanned_; }
+
+ private:
+  struct Active : kernels::Probe {
+    Query* query = nullptr;
+    std::vector<std::int8_t> code_memory;
+    std::vector<std::uint64_t> hit_memory;
+    Eigen::VectorXf direction;
+    Quantizer::Encoded unit{};
+    double length = 0;  // of the query, times the longest atom
+    bool cut = false;
+    bool uses_cones = false;
+    bool uses_prefix = false;
+
+    /// The threshold as a cosine.
+    [[nodiscard]] double level() const { return threshold * unit.step; }
+    void keep_best();
+  };
+
+  void prepare(std::span<Query* const> queries);
+  void plan(Active& active);
+  void scan_group(Index group);
+  void answer(Active& active) const;
+
+  const Screen& screen_;
+  const std::atomic<bool>& halt_;
+  std::vector<Active> active_;
+  std::vector<std::vector<Active*>> by_group_;
+  std::array<std::vector<kernels::Probe*>, kGroupTiles> to_sift_;
+  std::array<std::vector<kernels::Probe*>, kGroupTiles> to_scan_;
+  Index tiles_scanned_ = 0;
+};
+
+}  // namespace ensc

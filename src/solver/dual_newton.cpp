@@ -1,0 +1,98 @@
+#include "solver/dual_newton.hpp"
+
+#include "kernels/factor.hpp"
+
+namespace ensc {
+namespace {
+
+Vector times(const Matrix& rows, const Vector& vector) { return rows * vector; }
+
+Vector combination(const Matrix& rows, const Vector& weights) {
+  return product(weights.transpose(), rows).transpose();
+}
+
+/// Adds sign * rows' rows to the upper triangle.
+void add_outer_products(const Matrix& rows, double sign, Matrix& sum) {
+  constexpr Index band = 32;
+  for (Index first = 0; first < sum.rows(); first += band) {
+    const Index width = sum.cols() - first;
+    kernels::multiply_add(sign, {rows.data() + first, 1, rows.cols()}, block_of(rows.rightCols(width)),
+                          block_of(sum.block(first, first, std::min(band, width), width)));
+  }
+}
+
+Vector soft_threshold(const Vector& values, double threshold) {
+  return values - values.cwiseMax(-threshold).cwiseMin(threshold);
+}
+
+/// The step in (0, 1] that minimises the dual along `direction`: the root of a rising, piecewise linear slope.
+double line_search(const DualProblem& problem, const Vector& scores, const Vector& rates, double offset,
+                   double curvature) {
+  const auto slope = [&](double step) {
+    return offset + step * curvature + soft_threshold(scores + step * rates, problem.threshold).dot(rates);
+  };
+  double low = 0;
+  double high = 1;
+  if (slope(high) <= 0) return high;
+  while (high - low > 0.02 * high && high > 1e-14) {
+    const double middle = low == 0 ? high / 4 : (low + high) / 2;
+    (slope(middle) <= 0 ? low : high) = middle;
+  }
+  return high;
+}
+
+}  // namespace
+
+Vector solve_by_dual_newton(const DualProblem& problem, Vector residual) {
+  const Matrix& atoms = problem.atoms;
+  Matrix hessian = problem.ridge * Matrix::Identity(atoms.cols(), atoms.cols());
+  Vector signs = Vector::Zero(atoms.rows());
+  Vector scores = times(atoms, residual);
+  double step = 0;
+  for (int iteration = 0; iteration < 200; ++iteration) {
+    const Vector excess = soft_threshold(scores, problem.threshold);
+    if (step == 1 && excess.cwiseSign() == signs) break;
+    std::vector<Id> entering;
+    std::vector<Id> leaving;
+    for (Id i = 0; i < atoms.rows(); ++i) {
+      if ((excess[i] != 0) != (signs[i] != 0)) (signs[i] == 0 ? entering : leaving).push_back(i);
+    }
+    const bool same_piece = excess.cwiseSign() == signs;
+    signs = excess.cwiseSign();
+    add_outer_products(atoms(entering, Eigen::all), 1, hessian);
+    add_outer_products(atoms(leaving, Eigen::all), -1, hessian);
+    Matrix factor = hessian;
+    if (!kernels::cholesky(block_of(factor))) break;
+    const Vector pull = problem.ridge * (residual - problem.target);
+    Vector direction = -pull - combination(atoms, excess);
+    kernels::cholesky_solve(block_of(factor), direction.data());
+    const Vector rates = times(atoms, direction);
+    const bool stays = soft_threshold(scores + rates, problem.threshold).cwiseSign() == signs;
+    step = stays
+               ? 1
+               : line_search(problem, scores, rates, pull.dot(direction), problem.ridge * direction.squaredNorm());
+    residual += step * direction;
+    scores += step * rates;
+    if (same_piece && step <= 1e-14) break;
+  }
+  return soft_threshold(scores, problem.threshold) / problem.ridge;
+}
+
+Vector solve_signed_dual(const DualProblem& problem, const Vector& signs) {
+  const Matrix& atoms = problem.atoms;
+  Matrix factor = problem.ridge * Matrix::Identity(atoms.cols(), atoms.cols());
+  add_outer_products(atoms, 1, factor);
+  if (!kernels::cholesky(block_of(factor))) return {};
+  // Woodbury's identity divides by the small ridge, so the answer needs refining.
+  Vector coefficients = Vector::Zero(atoms.rows());
+  for (int refinement = 0; refinement < 3; ++refinement) {
+    const Vector slopes = times(atoms, problem.target - combination(atoms, coefficients)) -
+                          problem.ridge * coefficients - problem.threshold * signs;
+    Vector inner = combination(atoms, slopes);
+    kernels::cholesky_solve(block_of(factor), inner.data());
+    coefficients += (slopes - times(atoms, inner)) / problem.ridge;
+  }
+  return coefficients;
+}
+
+}  // namespace ensc

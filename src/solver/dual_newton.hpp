@@ -1,0 +1,22 @@
+#pragma once
+
+#include "kernels/products.hpp"
+
+// The elastic net with lambda < 1 as a smooth problem in the residual r = b - A c, for supports larger than the
+// dimension. There ridge * c = soft_threshold(A' r).
+namespace ensc {
+
+struct DualProblem {
+  const Matrix& atoms;  ///< as rows
+  const Vector& target;
+  double threshold;  ///< lambda / gamma
+  double ridge;      ///< (1 - lambda) / gamma
+};
+
+/// Newton's method with an exact line search, from `residual`. Returns the coefficients.
+Vector solve_by_dual_newton(const DualProblem& problem, Vector residual);
+
+/// The minimiser when every atom has a coefficient of the given sign. Empty if rounding defeats the factorisation.
+Vector solve_signed_dual(const DualProblem& problem, const Vector& signs);
+
+}  // namespace ensc

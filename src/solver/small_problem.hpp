@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ensc/options.hpp"
+#include "kernels/products.hpp"
+
+namespace ensc {
+
+/// The elastic net on an active set, divided by gamma: minimise c' H c / 2 - q' c + threshold |c|_1.
+struct SmallProblem {
+  kernels::Block<const double> hessian;   ///< H: the Gram matrix, plus (1 - lambda) / gamma on the diagonal
+  Eigen::Map<const Vector> correlations;  ///< q: the atoms' products with the target
+  double threshold;                       ///< lambda / gamma
+  double tolerance;                       ///< on the optimality conditions
+
+  [[nodiscard]] Index size() const { return hessian.rows; }
+  /// q - H c.
+  [[nodiscard]] Vector slopes(const Vector& coefficients) const {
+    Vector result = correlations;
+    kernels::multiply_add(-1, {coefficients.data(), 0, 1}, hessian, {result.data(), 1, size(), size()});
+    return result;
+  }
+};
+
+/// Each improves `coefficients` to the minimum. H may be singular.
+using SmallSolver = void (*)(const SmallProblem& problem, Vector& coefficients);
+
+/// Feature-sign search (Lee, Battle, Raina and Ng, 2006), adding several atoms per step.
+void solve_by_feature_sign(const SmallProblem& problem, Vector& coefficients);
+
+}  // namespace ensc

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "solver/small_problem.hpp"
+
+namespace ensc {
+
+/// The Cholesky factor of H on a changing support, extended across all the atoms of a small problem.
+/// The extension gives every atom's slope and curvature at the support's optimum, at O(n) per change.
+class SupportFactor {
+ public:
+  /// Starts with an empty support. The problem must outlive its use.
+  void reset(const SmallProblem& problem);
+
+  /// Adds atoms whose coefficients will have the signs of `signs[atom]`.
+  void add(std::span<const Id> atoms, const Vector& signs);
+  /// Removes the member at `place`.
+  void remove(Index place);
+
+  /// The minimiser with the members' signs taken as given.
+  void optimum(Vector& coefficients) const { solve(reduced_.data(), coefficients); }
+  /// How fast that minimiser grows as the threshold falls.
+  void drift(Vector& rates) const;
+
+  /// The outsider that would lower the objective most, or -1 if none violates its condition.
+  Index steepest_outsider();
+  /// Whether the members span the atom.
+  [[nodiscard]] bool spans(Index atom) const;
+
+  [[nodiscard]] const std::vector<Id>& members() const { return members_; }
+  /// q - H c at the optimum, for outsiders.
+  [[nodiscard]] const Vector& slopes() const { return slopes_; }
+
+ private:
+  void solve(const double* right, Vector& solution) const;
+  void eliminate(Index first, std::span<const Id> atoms);
+  void finish_row(Id atom, double sign);
+
+  const SmallProblem* problem_ = nullptr;
+  Scratch<double> memory_;
+  kernels::Block<double> rows_;  // U'^-1 H[members, all]
+  std::vector<Id> members_;
+  std::vector<double> reduced_;  // U'^-1 (q - threshold * signs)
+  std::vector<double> weights_;
+  Vector signs_;
+  Vector slopes_;
+  Vector curvatures_;
+  Vector limits_;
+  Vector gains_;
+  double curvature_floor_ = 0;
+};
+
+}  // namespace ensc

@@ -1,0 +1,149 @@
+#include "spectral/eigensolver.hpp"
+
+namespace ensc {
+namespace {
+
+/// How much one filter may favour eigenvalue 1. Its square must leave digits in a Gram matrix.
+constexpr double kMostGain = 1e4;
+constexpr Index kMostDegree = 400;
+constexpr Index kMostProducts = 20000;
+constexpr double kBottom = -1.001;  // below the spectrum
+
+using RowsView = Eigen::Map<Matrix, 0, Eigen::OuterStride<>>;
+
+RowsView view(kernels::Block<double> block, Range rows, Index width) {
+  return {block.row(rows.begin), rows.size(), width, Eigen::OuterStride<>(block.stride)};
+}
+
+}  // namespace
+
+Eigensolver::Eigensolver(const Graph& graph, const Components& components, Index capacity, std::uint64_t seed)
+    : graph_(graph), normalized_(graph.weights().values), capacity_(capacity) {
+  const std::vector<double>& degrees = graph.degrees();
+  Index linked = 0;
+  for (const Index size : components.sizes) {
+    linked += size > 1 ? size : 0;
+    known_ += size > 1 ? 1 : 0;
+  }
+  const Index stride = round_up(capacity + std::max<Index>(3, capacity / 8), kernels::kSparseWidthStep);
+  width_ = std::min(stride, linked);
+  known_ = std::min(known_, width_);
+  capacity_ = std::min(capacity, width_);
+  graph.comm().together([&] {
+    for (Index i = 0; i < graph.own(); ++i) {
+      for (Index entry = graph.weights().offsets[i]; entry < graph.weights().offsets[i + 1]; ++entry) {
+        normalized_[entry] /= std::sqrt(degrees[i] * degrees[graph.local_columns()[entry]]);
+      }
+    }
+    for (auto& memory : memory_) memory.resize(graph.own_and_ghosts() * stride + 8);
+  });
+  vectors_ = {cache_aligned(memory_[0].data()), graph.own_and_ghosts(), stride, stride};
+  images_ = {cache_aligned(memory_[1].data()), graph.own_and_ghosts(), stride, stride};
+  start(components, seed);
+}
+
+/// Each component's own eigenvector, then random columns.
+void Eigensolver::start(const Components& components, std::uint64_t seed) {
+  const Communicator& comm = graph_.comm();
+  const Partition& partition = graph_.partition();
+  const auto vertices = static_cast<double>(partition.rows());
+  FixedSum partial(1, known_,
+                   vertices * comm.max(graph_.own() == 0 ? 1 : 1 + *std::ranges::max_element(graph_.degrees())));
+  partition.for_blocks(comm, [&](Range rows) {
+    Matrix volumes = Matrix::Zero(1, known_);
+    for (Index i = rows.begin; i < rows.end; ++i) {
+      if (const Id component = components.of[graph_.global(i)]; component < known_)
+        volumes(component) += graph_.degrees()[i];
+    }
+    partial.add(volumes);
+  });
+  const Matrix volumes = comm.total(partial);
+  partition.for_blocks(comm, [&](Range rows) {
+    for (Index i = rows.begin; i < rows.end; ++i) {
+      if (graph_.degrees()[i] == 0) continue;
+      if (const Id component = components.of[graph_.global(i)]; component < known_)
+        vectors_(i, component) = std::sqrt(graph_.degrees()[i] / volumes(component));
+      Random random(seed, graph_.global(i));
+      for (Index j = known_; j < width_; ++j) vectors_(i, j) = random.centred() / std::sqrt(vertices);
+    }
+  });
+}
+
+void Eigensolver::step(Block from, kernels::Recurrence weights, Block to) {
+  if (++products_ % 16 == 0) graph_.comm().check_stop();
+  graph_.fetch_ghosts(from.data, from.stride);
+  constexpr Index band = 512;
+  parallel_for(graph_.comm().threads(), divide_up(graph_.own(), band), [&](Index number) {
+    const Range rows = block_range(number, band, graph_.own());
+    kernels::sparse_step({&graph_.weights().offsets[rows.begin], graph_.local_columns().data(), normalized_.data()},
+                         from, from.row(rows.begin), weights, to.part(rows.begin, 0, rows.size(), to.columns));
+  });
+}
+
+/// Applies the polynomial that is 1 at 1 and smallest on the unwanted end of the spectrum.
+void Eigensolver::filter() {
+  // The cut stays clear of the wanted values even when the spare columns share one of them.
+  const double last_wanted = values_[capacity_ - 1];
+  const double cut = std::max(std::min(values_[width_ - 1], last_wanted - 0.02 * (1 - last_wanted) - 1e-9), -1.0);
+  const double centre = (cut + kBottom) / 2;
+  const double radius = (cut - kBottom) / 2;
+  const double top = (1 - centre) / radius;
+  const auto degree =
+      std::clamp(static_cast<Index>(std::acosh(kMostGain) / std::acosh(top)), Index{1}, kMostDegree);
+  double ratio = 1 / top;  // T_(n-1)(top) / T_n(top)
+  step(vectors_, {ratio / radius, -centre * ratio / radius, 0}, images_);
+  for (Index n = 1; n < degree; ++n) {
+    const double next = 1 / (2 * top - ratio);
+    step(images_, {2 * next / radius, -2 * centre * next / radius, -ratio * next}, vectors_);
+    std::swap(vectors_, images_);
+    ratio = next;
+  }
+  std::swap(vectors_, images_);
+}
+
+void Eigensolver::rayleigh_ritz() {
+  const Communicator& comm = graph_.comm();
+  step(vectors_, {}, images_);
+  FixedSum partial(2 * width_, width_, 2);
+  graph_.partition().for_blocks(comm, [&](Range rows) {
+    partial.add(column_products(view(vectors_, rows, width_), view(vectors_, rows, width_)));
+    partial.add(column_products(view(vectors_, rows, width_), view(images_, rows, width_)), width_);
+  });
+  const Matrix sums = comm.total(partial);
+  const Vector scales = sums.diagonal().cwiseMax(1e-30).cwiseSqrt().cwiseInverse();
+  const Eigenpairs overlap = symmetric_eigenpairs(scales.asDiagonal() * sums.topRows(width_) * scales.asDiagonal());
+  const Matrix whitening = scales.asDiagonal() * overlap.vectors *
+                           overlap.values.cwiseMax(1e-13).cwiseSqrt().cwiseInverse().asDiagonal();
+  const Eigenpairs ritz =
+      symmetric_eigenpairs(column_products(whitening, product(sums.bottomRows(width_), whitening)));
+  Matrix rotation = product(whitening, ritz.vectors);
+  values_ = ritz.values.cwiseMin(1).cwiseMax(-1);
+  comm.adopt_root(rotation);
+  comm.adopt_root(values_);
+  FixedSum squares(1, width_, 4);
+  graph_.partition().for_blocks(comm, [&](Range rows) {
+    auto vectors = view(vectors_, rows, width_);
+    vectors = product(vectors, rotation);
+    squares.add(
+        (product(view(images_, rows, width_), rotation) - vectors * values_.asDiagonal()).colwise().squaredNorm());
+  });
+  residuals_ = comm.total(squares).transpose().cwiseSqrt();
+}
+
+Eigenpairs Eigensolver::converge(Index count, double looseness) {
+  count = std::min(count, capacity_);
+  if (count <= known_ && values_.size() == 0)
+    return {Vector::Ones(count), view(vectors_, {0, graph_.own()}, count)};
+  if (values_.size() == 0) rayleigh_ritz();
+  const auto done = [&] {
+    return residuals_.head(count).maxCoeff() <=
+           looseness * std::clamp(1e-4 * (1 - values_[width_ - 1]), 1e-8, 1e-5);
+  };
+  while (!(converged_ = done()) && products_ < kMostProducts) {
+    filter();
+    rayleigh_ritz();
+  }
+  return {values_.head(count), view(vectors_, {0, graph_.own()}, count)};
+}
+
+}  // namespace ensc

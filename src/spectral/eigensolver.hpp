@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/linalg.hpp"
+#include "graph/components.hpp"
+#include "kernels/products.hpp"
+
+namespace ensc {
+
+/// The top eigenpairs of S^-1/2 W S^-1/2, by Chebyshev-filtered subspace iteration (Zhou and Saad, 2007).
+/// A block method finds repeated eigenvalues. All calls are collective, and give the same bits on any ranks.
+class Eigensolver {
+ public:
+  /// Vertices without edges are left out, and have zero rows. At most `capacity` pairs will be asked for.
+  Eigensolver(const Graph& graph, const Components& components, Index capacity, std::uint64_t seed);
+
+  /// Iterates until the first `count` pairs have converged, and returns them with this rank's rows.
+  /// The answer does not depend on earlier calls for fewer. `looseness` multiplies the tolerance.
+  Eigenpairs converge(Index count, double looseness = 1);
+
+  /// Whether the last converge() reached its tolerance before the limit on products.
+  [[nodiscard]] bool converged() const { return converged_; }
+
+ private:
+  using Block = kernels::Block<double>;
+  void start(const Components& components, std::uint64_t seed);
+  void step(Block from, kernels::Recurrence weights, Block to);
+  void filter();
+  void rayleigh_ritz();
+
+  const Graph& graph_;
+  std::vector<double> normalized_;
+  Index capacity_;
+  Index width_ = 0;  // columns in use
+  Index known_ = 0;  // leading columns that start as exact eigenvectors
+  std::array<std::vector<double>, 2> memory_;
+  Block vectors_;
+  Block images_;  // the operator times vectors_, between filters
+  Vector values_;
+  Vector residuals_;
+  Index products_ = 0;
+  bool converged_ = true;
+};
+
+}  // namespace ensc
