@@ -20,4 +20,4 @@ endfunction()
 
 ensc_import(dnnl oneapi/dnnl/dnnl.h dnnl)
 ensc_import(hwy hwy/highway.h hwy)
-ensc_import(hwy_sort hwy/contrib/sort/vqsort.h hwy_contrib)
+

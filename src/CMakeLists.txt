@@ -27,7 +27,7 @@ target_include_directories(ensc PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/i
 target_link_libraries(
   ensc
   PUBLIC Eigen3::Eigen MPI::MPI_CXX
-  PRIVATE ensc_import::hwy_sort ensc_import::hwy ensc_import::dnnl OpenMP::OpenMP_CXX Threads::Threads)
+  PRIVATE ensc_import::hwy ensc_import::dnnl OpenMP::OpenMP_CXX Threads::Threads)
 
 ensc_module(cli Boost::program_options HDF5::HDF5)
 add_executable(ensc_program)

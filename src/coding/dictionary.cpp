@@ -3,6 +3,7 @@
 #include <atomic>
 #include <bit>
 #include <numeric>
+#include <optional>
 
 #include "coding/survey.hpp"
 #include "comm/node_team.hpp"
@@ -55,8 +56,9 @@ Dictionary load_dictionary(const Communicator& comm, const PointSource& source, 
   if (atoms.dimension > kMostDimensions)
     refuse("{} has {} features, past the limit of {} that can be held; {}", source.name(), source.features(),
            kMostDimensions, options.remedy);
+  std::optional<Piece> first;
   comm.together([&] {
-    if (comm.is_root()) unfit |= survey(source, source.read(0)).unfit_types;
+    if (comm.is_root()) unfit |= survey(source, first.emplace(source.read(0))).unfit_types;
   });
   comm.merge({&unfit, 1});
   std::atomic<std::uint64_t> hash;
@@ -67,7 +69,7 @@ Dictionary load_dictionary(const Communicator& comm, const PointSource& source, 
     dictionary.values = team.allocate<std::byte>(atoms.count * atoms.dimension * value_bytes);
     hash = 0;
     team.for_each(source.pieces(), [&](Index number) {
-      const Piece piece = source.read(number);
+      const Piece piece = number == 0 && first ? *std::exchange(first, std::nullopt) : source.read(number);
       const Survey found = survey(source, piece);
       hash += found.hash;
       std::atomic_ref(unfit) |= found.unfit_types;

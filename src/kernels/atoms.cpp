@@ -1,5 +1,7 @@
 #include "kernels/atoms.hpp"
 
+#include <bit>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/atoms.cpp"
 #include <hwy/foreach_target.h>
@@ -11,21 +13,16 @@ namespace ensc::kernels::HWY_NAMESPACE {
 
 using std::int64_t;
 
-/// One vector of stored values, converted to T.
-template <class T, class From>
-HWY_INLINE Vec<T> widen(const From* from) {
-  const auto raw = hn::LoadU(hn::Rebind<From, hn::ScalableTag<T>>(), from);
-  if constexpr (std::is_same_v<T, From>) {
+/// One vector of stored values, as doubles.
+template <class From>
+HWY_INLINE Vec<double> widen(const From* from) {
+  const auto raw = hn::LoadU(hn::Rebind<From, hn::ScalableTag<double>>(), from);
+  if constexpr (std::is_same_v<From, double>) {
     return raw;
   } else if constexpr (sizeof(From) < 4) {
-    const auto whole = hn::PromoteTo(hn::Rebind<std::int32_t, hn::ScalableTag<T>>(), raw);
-    if constexpr (std::is_same_v<T, float>) {
-      return hn::ConvertTo(kTag<T>, whole);
-    } else {
-      return hn::PromoteTo(kTag<T>, whole);
-    }
+    return hn::PromoteTo(kTag<double>, hn::PromoteTo(hn::Rebind<std::int32_t, hn::ScalableTag<double>>(), raw));
   } else {
-    return hn::PromoteTo(kTag<T>, raw);
+    return hn::PromoteTo(kTag<double>, raw);
   }
 }
 
@@ -53,19 +50,25 @@ HWY_INLINE void visit_rows(const Atoms& atoms, Atoms::Ids ids, Visit visit) {
   with_type(atoms.type, [&](auto zero) HWY_ATTR { visit_typed<decltype(zero)>(atoms, ids, visit); });
 }
 
-template <class T>
-HWY_INLINE void load_rows(const Atoms& atoms, Atoms::Ids ids, Block<T> out) {
+void load_double(const Atoms& atoms, Atoms::Ids ids, Block<double> out) {
   const int64_t dimension = atoms.dimension;
   visit_rows(atoms, ids, [&](int64_t i, const auto* row, double scale) HWY_ATTR {
-    T* HWY_RESTRICT to = out.row(i);
-    using Exact = std::conditional_t<sizeof(*row) == 8, double, T>;
-    const auto factor = static_cast<Exact>(scale);
-    for (int64_t k = 0; k < dimension; ++k) to[k] = static_cast<T>(factor * static_cast<Exact>(row[k]));
+    double* HWY_RESTRICT to = out.row(i);
+    for (int64_t k = 0; k < dimension; ++k) to[k] = scale * row[k];
   });
 }
 
-void load_double(const Atoms& atoms, Atoms::Ids ids, Block<double> out) { load_rows(atoms, ids, out); }
-void load_float(const Atoms& atoms, Atoms::Ids ids, Block<float> out) { load_rows(atoms, ids, out); }
+void load_short(const Atoms& atoms, Atoms::Ids ids, double step, Block<std::int16_t> out) {
+  const int64_t dimension = atoms.dimension;
+  visit_rows(atoms, ids, [&](int64_t i, const auto* row, double scale) HWY_ATTR {
+    std::int16_t* HWY_RESTRICT to = out.row(i);
+    const auto factor = static_cast<float>(scale / step);
+    // Adding this leaves the nearest whole number in the low bits.
+    constexpr float shifter = 0x1.8p23F;
+    for (int64_t k = 0; k < dimension; ++k)
+      to[k] = static_cast<std::int16_t>(std::bit_cast<std::int32_t>(factor * static_cast<float>(row[k]) + shifter));
+  });
+}
 
 void dot_rows(const Atoms& atoms, Atoms::Ids ids, const double* vector, double* products) {
   constexpr auto d = kTag<double>;
@@ -76,11 +79,11 @@ void dot_rows(const Atoms& atoms, Atoms::Ids ids, const double* vector, double* 
     int64_t k = 0;
     for (; k + 4 * lanes <= dimension; k += 4 * lanes) {
       ENSC_UNROLL for (int v = 0; v < 4; ++v) {
-        sums[v] = hn::MulAdd(widen<double>(row + k + v * lanes), hn::LoadU(d, vector + k + v * lanes), sums[v]);
+        sums[v] = hn::MulAdd(widen(row + k + v * lanes), hn::LoadU(d, vector + k + v * lanes), sums[v]);
       }
     }
     for (; k + lanes <= dimension; k += lanes)
-      sums[0] = hn::MulAdd(widen<double>(row + k), hn::LoadU(d, vector + k), sums[0]);
+      sums[0] = hn::MulAdd(widen(row + k), hn::LoadU(d, vector + k), sums[0]);
     double rest = 0;
     for (; k < dimension; ++k) rest += row[k] * vector[k];
     products[i] = scale * (rest + sum_lanes<double>(hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3]))));
@@ -95,8 +98,7 @@ void subtract_rows(const Atoms& atoms, Atoms::Ids ids, const double* weights, do
     const double weight = weights[i] * scale;
     int64_t k = 0;
     for (; k + lanes <= dimension; k += lanes) {
-      hn::StoreU(hn::NegMulAdd(hn::Set(d, weight), widen<double>(row + k), hn::LoadU(d, vector + k)), d,
-                 vector + k);
+      hn::StoreU(hn::NegMulAdd(hn::Set(d, weight), widen(row + k), hn::LoadU(d, vector + k)), d, vector + k);
     }
     for (; k < dimension; ++k) vector[k] -= weight * row[k];
   });
@@ -109,7 +111,7 @@ HWY_AFTER_NAMESPACE();
 namespace ensc {
 namespace kernels {
 HWY_EXPORT(load_double);
-HWY_EXPORT(load_float);
+HWY_EXPORT(load_short);
 HWY_EXPORT(dot_rows);
 HWY_EXPORT(subtract_rows);
 }  // namespace kernels
@@ -117,7 +119,9 @@ HWY_EXPORT(subtract_rows);
 using namespace kernels;  // NOLINT(google-build-using-namespace): Highway's dispatch takes unqualified names
 
 void Atoms::load(Ids ids, Block<double> out) const { ENSC_DISPATCH(load_double)(*this, ids, out); }
-void Atoms::load(Ids ids, Block<float> out) const { ENSC_DISPATCH(load_float)(*this, ids, out); }
+void Atoms::load(Ids ids, double step, Block<std::int16_t> out) const {
+  ENSC_DISPATCH(load_short)(*this, ids, step, out);
+}
 void Atoms::dot(Ids ids, const double* vector, double* products) const {
   ENSC_DISPATCH(dot_rows)(*this, ids, vector, products);
 }

@@ -45,7 +45,8 @@ struct Atoms {
 
   /// Row i of `out` becomes atom ids[i].
   void load(Ids ids, kernels::Block<double> out) const;
-  void load(Ids ids, kernels::Block<float> out) const;
+  /// The same, rounded to whole multiples of `step`, which must leave them within 16 bits.
+  void load(Ids ids, double step, kernels::Block<std::int16_t> out) const;
   /// products[i] = atom ids[i] . vector, in float64.
   void dot(Ids ids, const double* vector, double* products) const;
   /// vector -= the sum of weights[i] * atom ids[i], in float64.

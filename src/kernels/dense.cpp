@@ -14,6 +14,7 @@ namespace ensc::kernels::HWY_NAMESPACE {
 using std::int64_t;
 
 /// One register tile of multiply_add(). A partial tile is a single vector of out.columns lanes.
+
 template <int Rows, int Vectors, bool Partial>
 HWY_INLINE void multiply_tile(double scale, Factor left, Block<const double> right, Block<double> out) {
   constexpr auto d = kTag<double>;
@@ -77,21 +78,22 @@ constexpr int kDotRows = 4;
 constexpr int kDotColumns = kHas32Registers ? 4 : 3;
 
 /// The products of a few rows of `left`, from i on, with a few of `right`, from j on. Edges repeat the last row.
-template <class T, bool Mirror>
-HWY_INLINE void dot_tile(Block<const T> left, int64_t i, Block<const T> right, int64_t j, Block<double> out) {
+template <bool Mirror>
+HWY_INLINE void dot_tile(Block<const double> left, int64_t i, Block<const double> right, int64_t j,
+                         Block<double> out) {
   int64_t rows[kDotRows];
   int64_t columns[kDotColumns];
-  Vec<T> sums[kDotRows][kDotColumns];
+  Vec<double> sums[kDotRows][kDotColumns];
   ENSC_UNROLL for (int r = 0; r < kDotRows; ++r) {
     rows[r] = std::min(i + r, left.rows - 1);
-    ENSC_UNROLL for (int c = 0; c < kDotColumns; ++c) sums[r][c] = hn::Zero(kTag<T>);
+    ENSC_UNROLL for (int c = 0; c < kDotColumns; ++c) sums[r][c] = hn::Zero(kTag<double>);
   }
   ENSC_UNROLL for (int c = 0; c < kDotColumns; ++c) columns[c] = std::min(j + c, right.rows - 1);
   const auto accumulate = [&](int64_t k, auto partial) HWY_ATTR {
-    const auto load = [&](const T* from) HWY_ATTR {
-      return partial ? load_first(from + k, left.columns - k) : hn::LoadU(kTag<T>, from + k);
+    const auto load = [&](const double* from) HWY_ATTR {
+      return partial ? load_first(from + k, left.columns - k) : hn::LoadU(kTag<double>, from + k);
     };
-    Vec<T> others[kDotColumns];
+    Vec<double> others[kDotColumns];
     ENSC_UNROLL for (int c = 0; c < kDotColumns; ++c) others[c] = load(right.row(columns[c]));
     ENSC_UNROLL for (int r = 0; r < kDotRows; ++r) {
       const auto own = load(left.row(rows[r]));
@@ -99,34 +101,100 @@ HWY_INLINE void dot_tile(Block<const T> left, int64_t i, Block<const T> right, i
     }
   };
   int64_t k = 0;
-  for (; k + kLanes<T> <= left.columns; k += kLanes<T>) accumulate(k, std::false_type{});
+  for (; k + kLanes<double> <= left.columns; k += kLanes<double>) accumulate(k, std::false_type{});
   if (k < left.columns) accumulate(k, std::true_type{});
   ENSC_UNROLL for (int r = 0; r < kDotRows; ++r) {
     ENSC_UNROLL for (int c = 0; c < kDotColumns; ++c) {
-      const double product = sum_lanes<T>(sums[r][c]);
+      const double product = sum_lanes<double>(sums[r][c]);
       out(rows[r], columns[c]) = product;
       if (Mirror) out(columns[c], rows[r]) = product;
     }
   }
 }
 
-template <class T, bool Symmetric>
-HWY_INLINE void all_dots(Block<const T> left, Block<const T> right, Block<double> out) {
+template <bool Symmetric>
+HWY_INLINE void all_dots(Block<const double> left, Block<const double> right, Block<double> out) {
   // As many rows of `right` as stay in L2.
-  const int64_t band = 12 * std::max<int64_t>(1, 40000 / (sizeof(T) * (right.columns + 1)));
+  const int64_t band = 12 * std::max<int64_t>(1, 40000 / (sizeof(double) * (right.columns + 1)));
   for (int64_t first = 0; first < right.rows; first += band) {
     for (int64_t i = Symmetric ? first : 0; i < left.rows; i += kDotRows) {
       const int64_t end = std::min({first + band, right.rows, Symmetric ? i + kDotRows : right.rows});
-      for (int64_t j = first; j < end; j += kDotColumns) dot_tile<T, Symmetric>(left, i, right, j, out);
+      for (int64_t j = first; j < end; j += kDotColumns) dot_tile<Symmetric>(left, i, right, j, out);
     }
   }
 }
 
 void row_products(Block<const double> left, Block<const double> right, Block<double> out) {
-  all_dots<double, false>(left, right, out);
+  all_dots<false>(left, right, out);
 }
-void gram_double(Block<const double> rows, Block<double> out) { all_dots<double, true>(rows, rows, out); }
-void gram_float(Block<const float> rows, Block<double> out) { all_dots<float, true>(rows, rows, out); }
+void gram_double(Block<const double> rows, Block<double> out) { all_dots<true>(rows, rows, out); }
+/// Adds to each lane the product of its two 16-bit halves.
+HWY_INLINE Vec<std::int32_t> add_pair(Vec<std::int32_t> sums, Vec<std::int32_t> one, Vec<std::int32_t> other) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
+  asm("vpdpwssd %2, %1, %0" : "+v"(sums.raw) : "v"(one.raw), "v"(other.raw));
+  return sums;
+#elif HWY_ARCH_X86 && HWY_TARGET == HWY_AVX3
+  return hn::Add(sums, Vec<std::int32_t>{_mm512_madd_epi16(one.raw, other.raw)});
+#elif HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2
+  return hn::Add(sums, Vec<std::int32_t>{_mm256_madd_epi16(one.raw, other.raw)});
+#else
+  const auto low = [](auto pair) HWY_ATTR { return hn::ShiftRight<16>(hn::ShiftLeft<16>(pair)); };
+  return hn::Add(hn::Add(sums, hn::Mul(low(one), low(other))),
+                 hn::Mul(hn::ShiftRight<16>(one), hn::ShiftRight<16>(other)));
+#endif
+}
+
+/// Stores `scale` times the totals of four vectors.
+HWY_INLINE void store_totals(const Vec<std::int32_t>* sums, double scale, double* out) {
+  constexpr auto d = kTag<std::int32_t>;
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  // Each step adds neighbours while it transposes.
+  const auto fold = [](auto tag, auto one, auto other) HWY_ATTR {
+    const auto low = hn::InterleaveLower(tag, hn::BitCast(tag, one), hn::BitCast(tag, other));
+    const auto high = hn::InterleaveUpper(tag, hn::BitCast(tag, one), hn::BitCast(tag, other));
+    return hn::Add(hn::BitCast(kTag<std::int32_t>, low), hn::BitCast(kTag<std::int32_t>, high));
+  };
+  const auto blocks = fold(kTag<int64_t>, fold(d, sums[0], sums[1]), fold(d, sums[2], sums[3]));
+  const auto halve = [](auto vector) HWY_ATTR {
+    const hn::Half<hn::DFromV<decltype(vector)>> half;
+    return hn::Add(hn::LowerHalf(half, vector), hn::UpperHalf(half, vector));
+  };
+  const hn::FixedTag<double, 4> four;
+#if HWY_TARGET == HWY_AVX2
+  hn::StoreU(hn::Mul(hn::PromoteTo(four, halve(blocks)), hn::Set(four, scale)), four, out);
+#else
+  hn::StoreU(hn::Mul(hn::PromoteTo(four, halve(halve(blocks))), hn::Set(four, scale)), four, out);
+#endif
+#else
+  for (int c = 0; c < 4; ++c) out[c] = scale * hn::GetLane(hn::SumOfLanes(d, sums[c]));
+#endif
+}
+
+void gram_short(Block<const std::int16_t> rows, double step, Block<double> out) {
+  constexpr int height = kHas32Registers ? 4 : 2;
+  const auto load = [&](int64_t row, int64_t k) HWY_ATTR {
+    return hn::Load(kTag<std::int32_t>,
+                    reinterpret_cast<const std::int32_t*>(rows.row(std::min(row, rows.rows - 1)) + k));
+  };
+  for (int64_t i = 0; i < rows.rows; i += height) {
+    for (int64_t j = 0; j <= i; j += 4) {
+      Vec<std::int32_t> sums[height][4];
+      ENSC_UNROLL for (int n = 0; n < 4 * height; ++n) sums[n / 4][n % 4] = hn::Zero(kTag<std::int32_t>);
+      for (int64_t k = 0; k < rows.columns; k += 2 * kLanes<std::int32_t>) {
+        Vec<std::int32_t> others[4];
+        ENSC_UNROLL for (int c = 0; c < 4; ++c) others[c] = load(j + c, k);
+        ENSC_UNROLL for (int r = 0; r < height; ++r) {
+          const auto own = load(i + r, k);
+          ENSC_UNROLL for (int c = 0; c < 4; ++c) sums[r][c] = add_pair(sums[r][c], own, others[c]);
+        }
+      }
+      ENSC_UNROLL for (int r = 0; r < height; ++r) store_totals(sums[r], step * step, &out(i + r, j));
+    }
+  }
+  for (int64_t i = 0; i < rows.rows; ++i) {
+    for (int64_t j = i / 4 * 4 + 4; j < rows.rows; ++j) out(i, j) = out(j, i);
+  }
+}
 
 template <int Width>
 HWY_INLINE void sparse_panel(SparseView sparse, Block<const double> dense, const double* own, Recurrence weights,
@@ -174,7 +242,7 @@ namespace ensc::kernels {
 HWY_EXPORT(multiply_add);
 HWY_EXPORT(row_products);
 HWY_EXPORT(gram_double);
-HWY_EXPORT(gram_float);
+HWY_EXPORT(gram_short);
 HWY_EXPORT(sparse_step);
 
 void multiply_add(double scale, Factor left, Block<const double> right, Block<double> out) {
@@ -198,7 +266,9 @@ void gram(Block<const double> rows, Block<double> out) {
   rows.columns >= 32 ? ENSC_DISPATCH(gram_double)(rows, out) : row_products(rows, rows, out);
 }
 
-void gram(Block<const float> rows, Block<double> out) { ENSC_DISPATCH(gram_float)(rows, out); }
+void gram(Block<const std::int16_t> rows, double step, Block<double> out) {
+  ENSC_DISPATCH(gram_short)(rows, step, out);
+}
 
 void sparse_step(SparseView sparse, Block<const double> dense, const double* own, Recurrence weights,
                  Block<double> out) {

@@ -35,9 +35,12 @@ void multiply_add(double scale, Factor left, Block<const double> right, Block<do
 /// out = left * right'.
 void row_products(Block<const double> left, Block<const double> right, Block<double> out);
 
-/// out = rows * rows', accumulated in the precision of `rows`.
+/// out = rows * rows'.
 void gram(Block<const double> rows, Block<double> out);
-void gram(Block<const float> rows, Block<double> out);
+
+/// The same, scaled by the square of `step`, for rows shorter than 2^15.5. They must be aligned, and padded with
+/// zeros to a multiple of 32 values. `out` needs room for its size rounded up to a multiple of 4.
+void gram(Block<const std::int16_t> rows, double step, Block<double> out);
 
 /// The rows of a sparse matrix: entries offsets[i] to offsets[i + 1] belong to row i.
 struct SparseView {

@@ -17,7 +17,7 @@
 
 #ifndef ENSC_DISPATCH
 /// The version of an exported function for this CPU.
-#define ENSC_DISPATCH(function) (::ensc::kernels::choose_instruction_set(), HWY_DYNAMIC_DISPATCH(function))
+#define ENSC_DISPATCH(function) (::ensc::kernels::require_choice(), HWY_DYNAMIC_DISPATCH(function))
 /// Keeps a small array of vectors in registers.
 #define ENSC_UNROLL _Pragma("GCC unroll 16")
 #endif

@@ -1,9 +1,7 @@
 #include "kernels/tiles.hpp"
 
-#include <hwy/contrib/sort/vqsort.h>
-
-#include <bit>
 #include <cstring>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/tiles.cpp"
@@ -42,107 +40,143 @@ HWY_INLINE Ints add_quad(Ints sums, Ints atoms, Ints query) {
 
 int largest_query_code() { return HWY_ARCH_X86 && (HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2) ? 63 : 127; }
 
-/// Scores a few probes against the few vectors of atoms at `strip`. Calls hit(probe, vector, lanes, bounds)
-/// for each vector that a probe hits.
-template <int Probes, bool Sift, class Hit>
-HWY_INLINE void score_strip(const float* strip, TileShape shape, Probe* const* probes, Hit hit) {
+constexpr int64_t kStripAtoms = kStripVectors * kLanes<float>;
+
+constexpr std::array<int32_t, 16> kLaneNumbers{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+enum class Mode { lead_only, prefix, whole };
+
+/// Scores a few probes against a few vectors of atoms, from `first` on. Calls hit(probe, any, excess): whether
+/// it hits any, and the vectors of left sides less right sides, or with no codes the bounds themselves.
+template <int Probes, Mode Reads, class Hit>
+HWY_INLINE void score_strip(Tile& tile, int64_t first, Probe* const* probes, Hit hit) {
   constexpr auto d = kTag<float>;
+  const TileShape shape = tile.shape;
+  const float* strip = tile.cells + first;
   const auto cell = [&](int64_t row, int v)
                         HWY_ATTR { return hn::Load(d, strip + row * kTileAtoms + v * kLanes<float>); };
-  Ints sums[Probes][kStripVectors];
-  const std::int8_t* codes[Probes];
-  ENSC_UNROLL for (int p = 0; p < Probes; ++p) {
-    codes[p] = probes[p]->codes;
-    const auto offset = hn::Set(kTag<int32_t>, Sift ? probes[p]->prefix_offset : probes[p]->code_offset);
-    ENSC_UNROLL for (int v = 0; v < kStripVectors; ++v) sums[p][v] = offset;
-  }
-  for (int64_t quad = 0; quad < (Sift ? shape.prefix_quads : shape.quads); ++quad) {
-    Ints atoms[kStripVectors];
-    ENSC_UNROLL for (int v = 0; v < kStripVectors; ++v) {
-      atoms[v] = hn::BitCast(kTag<int32_t>, cell(TileShape::facts + shape.lead + quad, v));
+  Vec<float> scores[Probes][kStripVectors];
+  if constexpr (Reads == Mode::lead_only) {
+    ENSC_UNROLL for (int p = 0; p < Probes; ++p) {
+      ENSC_UNROLL for (int v = 0; v < kStripVectors; ++v) scores[p][v] =
+          hn::Mul(cell(TileShape::facts, v), hn::Set(d, probes[p]->lead[0]));
+    }
+  } else {
+    Ints sums[Probes][kStripVectors];
+    const std::int8_t* codes[Probes];
+    ENSC_UNROLL for (int p = 0; p < Probes; ++p) {
+      codes[p] = probes[p]->codes;
+      const auto offset =
+          hn::Set(kTag<int32_t>, Reads == Mode::prefix ? probes[p]->prefix_offset : probes[p]->code_offset);
+      ENSC_UNROLL for (int v = 0; v < kStripVectors; ++v) sums[p][v] = offset;
+    }
+    const int64_t quads = Reads == Mode::prefix ? shape.prefix_quads : shape.quads;
+    const float* ahead =
+        tile.ahead < tile.ahead_end ? std::exchange(tile.ahead, tile.ahead + 16 * quads) : tile.cells;
+    for (int64_t quad = 0; quad < quads; ++quad) {
+      __builtin_prefetch(ahead + 16 * quad, 0, 2);
+      Ints atoms[kStripVectors];
+      ENSC_UNROLL for (int v = 0; v < kStripVectors; ++v) atoms[v] =
+          hn::BitCast(kTag<int32_t>, cell(TileShape::facts + shape.lead + quad, v));
+      ENSC_UNROLL for (int p = 0; p < Probes; ++p) {
+        int32_t four = 0;
+        std::memcpy(&four, codes[p] + 4 * quad, 4);
+        const auto query = hn::Set(kTag<int32_t>, four);
+        ENSC_UNROLL for (int v = 0; v < kStripVectors; ++v) sums[p][v] = add_quad(sums[p][v], atoms[v], query);
+      }
     }
     ENSC_UNROLL for (int p = 0; p < Probes; ++p) {
-      int32_t four = 0;
-      std::memcpy(&four, codes[p] + 4 * quad, 4);
-      const auto query = hn::Set(kTag<int32_t>, four);
-      ENSC_UNROLL for (int v = 0; v < kStripVectors; ++v) sums[p][v] = add_quad(sums[p][v], atoms[v], query);
+      ENSC_UNROLL for (int v = 0; v < kStripVectors; ++v) scores[p][v] = hn::ConvertTo(d, sums[p][v]);
     }
   }
-  Vec<float> scores[Probes][kStripVectors];
-  ENSC_UNROLL for (int p = 0; p < Probes; ++p) {
-    ENSC_UNROLL for (int v = 0; v < kStripVectors; ++v) scores[p][v] = hn::ConvertTo(d, sums[p][v]);
-  }
-  for (int64_t k = 0; k < shape.lead; ++k) {
+  for (int64_t k = Reads == Mode::lead_only ? 1 : 0; k < shape.lead; ++k) {
     ENSC_UNROLL for (int p = 0; p < Probes; ++p) {
       const auto query = hn::Set(d, probes[p]->lead[k]);
-      ENSC_UNROLL for (int v = 0; v < kStripVectors; ++v) {
-        scores[p][v] = hn::MulAdd(cell(TileShape::facts + k, v), query, scores[p][v]);
-      }
+      ENSC_UNROLL for (int v = 0; v < kStripVectors; ++v) scores[p][v] =
+          hn::MulAdd(cell(TileShape::facts + k, v), query, scores[p][v]);
     }
   }
   ENSC_UNROLL for (int p = 0; p < Probes; ++p) {
     const Probe& probe = *probes[p];
-    std::uint64_t lanes = 0;
+    const auto threshold = hn::Set(d, probe.threshold);
+    auto& excess = scores[p];
     ENSC_UNROLL for (int v = 0; v < kStripVectors; ++v) {
-      auto bound = hn::MulAdd(cell(TileShape::error, v), hn::Set(d, probe.error_weight), hn::Abs(scores[p][v]));
-      bound = hn::MulAdd(cell(TileShape::length, v), hn::Set(d, probe.length_weight), bound);
-      if (Sift) bound = hn::MulAdd(cell(TileShape::tail, v), hn::Set(d, probe.tail_weight), bound);
-      const auto threshold = hn::Mul(cell(TileShape::per_step, v), hn::Set(d, probe.threshold));
-      lanes |= mask_bits<float>(hn::Gt(bound, threshold)) << (v * kLanes<float>);
-      scores[p][v] = bound;
+      excess[v] = hn::Abs(excess[v]);
+      if (Reads == Mode::lead_only) continue;
+      excess[v] = hn::MulAdd(cell(TileShape::error, v), hn::Set(d, probe.error_weight), excess[v]);
+      excess[v] = hn::MulAdd(cell(TileShape::length, v), hn::Set(d, probe.length_weight), excess[v]);
+      if (Reads == Mode::prefix)
+        excess[v] = hn::MulAdd(cell(TileShape::tail, v), hn::Set(d, probe.tail_weight), excess[v]);
+      excess[v] = hn::NegMulAdd(cell(TileShape::per_step, v), threshold, excess[v]);
     }
-    hit(p, lanes, scores[p]);
+    auto most = excess[0];
+    ENSC_UNROLL for (int v = 1; v < kStripVectors; ++v) most = hn::Max(most, excess[v]);
+    hit(p, !hn::AllFalse(d, hn::Gt(most, Reads == Mode::lead_only ? threshold : hn::Zero(d))), excess);
   }
 }
 
-constexpr int64_t kStripAtoms = kStripVectors * kLanes<float>;
+/// Moves the chosen lanes of both vectors to the ends of a probe's hits.
+template <class Mask>
+HWY_INLINE void append_hits(Probe& probe, int64_t& count, Mask chosen, Vec<float> bounds, Ints positions) {
+  hn::StoreU(hn::Compress(bounds, chosen), kTag<float>, probe.bounds + count);
+  hn::StoreU(hn::Compress(positions, hn::RebindMask(kTag<int32_t>, chosen)), kTag<int32_t>,
+             probe.positions + count);
+  count += hn::CountTrue(kTag<float>, chosen);
+}
 
-template <int Probes>
-HWY_INLINE bool scan_group(const float* tile, TileShape shape, std::uint32_t first_position, Probe* const* probes) {
+template <int Probes, Mode Reads>
+HWY_INLINE bool scan_group(Tile& tile, Probe* const* probes) {
+  constexpr auto d = kTag<float>;
   bool full = false;
   for (int64_t first = 0; first < kTileAtoms; first += kStripAtoms) {
-    score_strip<Probes, false>(
-        tile + first, shape, probes, [&](int p, std::uint64_t lanes, const Vec<float>* bounds) HWY_ATTR {
-          if (HWY_LIKELY(lanes == 0)) return;
-          std::array<float, kStripAtoms> values;
-          ENSC_UNROLL for (int v = 0; v < kStripVectors; ++v)
-              hn::StoreU(bounds[v], kTag<float>, &values[v * kLanes<float>]);
-          Probe& probe = *probes[p];
-          std::uint64_t* next = probe.hits + probe.hit_count;
-          for (; lanes != 0; lanes &= lanes - 1) {
-            const int lane = std::countr_zero(lanes);
-            const float bound = values[lane] / tile[TileShape::per_step * kTileAtoms + first + lane];
-            *next++ = std::uint64_t{std::bit_cast<std::uint32_t>(bound)} << 32U |
-                      ~static_cast<std::uint32_t>(first_position + first + lane);
-          }
-          probe.hit_count = next - probe.hits;
-          full |= probe.hit_count > probe.hit_limit;
-        });
+    score_strip<Probes, Reads>(tile, first, probes, [&](int p, bool any, const Vec<float>* excess) HWY_ATTR {
+      if (HWY_LIKELY(!any)) return;
+      Probe& probe = *probes[p];
+      const auto threshold = hn::Set(d, probe.threshold);
+      int64_t count = probe.hit_count;
+      ENSC_UNROLL for (int v = 0; v < kStripVectors; ++v) {
+        const int64_t atom = first + v * kLanes<float>;
+        const auto positions = hn::Add(hn::LoadU(kTag<int32_t>, kLaneNumbers.data()),
+                                       hn::Set(kTag<int32_t>, static_cast<int32_t>(tile.first_position + atom)));
+        if constexpr (Reads == Mode::lead_only) {
+          append_hits(probe, count, hn::Gt(excess[v], threshold), excess[v], positions);
+        } else {
+          const auto per_step = hn::Load(d, tile.cells + TileShape::per_step * kTileAtoms + atom);
+          append_hits(probe, count, hn::Gt(excess[v], hn::Zero(d)),
+                      hn::Add(threshold, hn::Div(excess[v], per_step)), positions);
+        }
+      }
+      probe.hit_count = count;
+      full |= count > probe.hit_limit;
+    });
   }
   return full;
 }
 
-bool scan_tile(const float* tile, TileShape shape, std::uint32_t first_position, std::span<Probe*> probes) {
+template <Mode Reads>
+HWY_INLINE bool scan_all(Tile& tile, std::span<Probe*> probes) {
   bool full = false;
   std::size_t i = 0;
-  for (; i + kStripProbes <= probes.size(); i += kStripProbes) {
-    full |= scan_group<kStripProbes>(tile, shape, first_position, &probes[i]);
-  }
-  for (; i + 2 <= probes.size(); i += 2) full |= scan_group<2>(tile, shape, first_position, &probes[i]);
-  if (i < probes.size()) full |= scan_group<1>(tile, shape, first_position, &probes[i]);
+  for (; i + kStripProbes <= probes.size(); i += kStripProbes)
+    full |= scan_group<kStripProbes, Reads>(tile, &probes[i]);
+  for (; i + 2 <= probes.size(); i += 2) full |= scan_group<2, Reads>(tile, &probes[i]);
+  if (i < probes.size()) full |= scan_group<1, Reads>(tile, &probes[i]);
   return full;
 }
 
-std::size_t sift_tile(const float* tile, TileShape shape, std::span<Probe*> probes) {
+bool scan_tile(Tile& tile, std::span<Probe*> probes) {
+  return tile.shape.quads == 0 ? scan_all<Mode::lead_only>(tile, probes) : scan_all<Mode::whole>(tile, probes);
+}
+
+std::size_t sift_tile(Tile& tile, std::span<Probe*> probes) {
   std::size_t kept = 0;
   for (std::size_t i = 0; i < probes.size(); i += kStripProbes) {
     std::array<Probe*, kStripProbes> group;
     std::array<bool, kStripProbes> met{};
     for (std::size_t p = 0; p < kStripProbes; ++p) group[p] = probes[std::min(i + p, probes.size() - 1)];
     for (int64_t first = 0; first < kTileAtoms; first += kStripAtoms) {
-      score_strip<kStripProbes, true>(tile + first, shape, group.data(),
-                                      [&](int p, std::uint64_t lanes, const Vec<float>*)
-                                          HWY_ATTR { met[p] |= lanes != 0; });
+      score_strip<kStripProbes, Mode::prefix>(tile, first, group.data(),
+                                              [&](int p, bool any, const Vec<float>*) HWY_ATTR { met[p] |= any; });
     }
     for (std::size_t p = 0; p < kStripProbes && i + p < probes.size(); ++p) {
       probes[kept] = group[p];
@@ -150,6 +184,31 @@ std::size_t sift_tile(const float* tile, TileShape shape, std::span<Probe*> prob
     }
   }
   return kept;
+}
+
+void raise_threshold(Probe& probe, int64_t wanted) {
+  constexpr auto d = kTag<float>;
+  constexpr auto lanes = kLanes<float>;
+  const int64_t count = probe.hit_count;
+  std::fill_n(probe.bounds + count, lanes, probe.threshold);
+  auto largest = hn::Set(d, probe.threshold);
+  for (int64_t i = 0; i < count; i += lanes) largest = hn::Max(largest, hn::LoadU(d, probe.bounds + i));
+  float low = probe.threshold;
+  float high = hn::GetLane(hn::MaxOfLanes(d, largest));
+  for (float middle = (low + high) / 2; low < middle && middle < high; middle = (low + high) / 2) {
+    int64_t above = 0;
+    for (int64_t i = 0; i < count; i += lanes)
+      above += hn::CountTrue(d, hn::Gt(hn::LoadU(d, probe.bounds + i), hn::Set(d, middle)));
+    (above > wanted + wanted / 8 ? low : high) = middle;
+    if (above >= wanted && high == middle) break;
+  }
+  probe.threshold = high;
+  probe.hit_count = 0;
+  for (int64_t i = 0; i < count; i += lanes) {
+    const auto bounds = hn::LoadU(d, probe.bounds + i);
+    append_hits(probe, probe.hit_count, hn::Gt(bounds, hn::Set(d, high)), bounds,
+                hn::LoadU(kTag<int32_t>, probe.positions + i));
+  }
 }
 
 std::uint32_t cones_met(const float* cones, std::span<const float> direction, float threshold) {
@@ -186,25 +245,19 @@ namespace ensc::kernels {
 HWY_EXPORT(largest_query_code);
 HWY_EXPORT(scan_tile);
 HWY_EXPORT(sift_tile);
+HWY_EXPORT(raise_threshold);
 HWY_EXPORT(cones_met);
 
 int largest_query_code() { return ENSC_DISPATCH(largest_query_code)(); }
 
-bool scan_tile(const float* tile, TileShape shape, std::uint32_t first_position, std::span<Probe*> probes) {
-  return ENSC_DISPATCH(scan_tile)(tile, shape, first_position, probes);
-}
+bool scan_tile(Tile& tile, std::span<Probe*> probes) { return ENSC_DISPATCH(scan_tile)(tile, probes); }
 
-std::size_t sift_tile(const float* tile, TileShape shape, std::span<Probe*> probes) {
-  return ENSC_DISPATCH(sift_tile)(tile, shape, probes);
-}
+std::size_t sift_tile(Tile& tile, std::span<Probe*> probes) { return ENSC_DISPATCH(sift_tile)(tile, probes); }
+
+void raise_threshold(Probe& probe, std::int64_t wanted) { ENSC_DISPATCH(raise_threshold)(probe, wanted); }
 
 std::uint32_t cones_met(const float* cones, std::span<const float> direction, float threshold) {
   return ENSC_DISPATCH(cones_met)(cones, direction, threshold);
-}
-
-void sort_hits(std::span<std::uint64_t> hits) {
-  thread_local const hwy::Sorter sorter;
-  sorter(hits.data(), hits.size(), hwy::SortDescending());
 }
 
 }  // namespace ensc::kernels

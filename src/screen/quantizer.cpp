@@ -1,7 +1,6 @@
 #include "screen/quantizer.hpp"
 
 #include <cstring>
-#include <limits>
 
 #include "core/sampling.hpp"
 #include "kernels/products.hpp"
@@ -28,7 +27,7 @@ struct Rounded {
 
 Rounded round_to_codes(const Coordinates& values, double whole_length, int largest, Index prefix,
                        std::int8_t* codes) {
-  if (values.size() == 0) return {whole_length, 0, 0, 0};
+  if (values.size() == 0) return {1, 0, 0, 0};
   const double step = std::max(values.abs().maxCoeff() / largest, kLeastStep * whole_length);
   constexpr double shifter = 0x1.8p52;  // adding it rounds to a whole number
   thread_local Eigen::ArrayXd rounded;
@@ -42,7 +41,7 @@ Rounded round_to_codes(const Coordinates& values, double whole_length, int large
 Index axis_count(Index atoms, Index dimension) {
   if (dimension <= kernels::kMostLead) return 0;
   if (atoms < 8192 || dimension < 96) return kLead;
-  return kLead + std::min<Index>(round_up(dimension / 5, 8), 160);
+  return kLead + std::min<Index>(round_up(dimension / 8, 8), 160);
 }
 
 }  // namespace
@@ -82,7 +81,10 @@ Quantizer::Quantizer(const Atoms& atoms, std::span<const Id> ids, Team& team) {
 void Quantizer::pack_tile(Matrix rows, float* tile) const {
   if (reflections_.left.size() > 0) reflect(reflections_, rows);
   const kernels::Block<float> cells{tile, shape_.cells() / kTileAtoms, kTileAtoms, kTileAtoms};
-  std::fill_n(cells.row(TileShape::per_step), kTileAtoms, std::numeric_limits<float>::infinity());  // never hit
+  // Atoms missing from the last tile are zero.
+  std::fill_n(cells.row(TileShape::per_step), kTileAtoms, 1.0F);
+  std::memset(cells.row(TileShape::facts + shape_.lead), 0x80, 4 * shape_.quads * kTileAtoms);
+
   std::vector<std::int8_t> codes(4 * shape_.quads);
   for (Index i = 0; i < rows.rows(); ++i) {
     auto coded = rows.row(i).tail(weights_.size());

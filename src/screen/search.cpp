@@ -8,7 +8,7 @@ namespace {
 using kernels::Cones;
 
 /// An uncertain search expects the skipped codes to add at most this many standard deviations to a score.
-const double kTailDeviations = getenv("TD") ? atof(getenv("TD")) : 1.0;
+constexpr double kTailDeviations = 1;
 
 template <class Visit>
 void for_each_bit(std::uint32_t bits, Visit visit) {
@@ -18,10 +18,8 @@ void for_each_bit(std::uint32_t bits, Visit visit) {
 }  // namespace
 
 void Searcher::Active::keep_best() {
-  kernels::sort_hits({hits, static_cast<std::size_t>(hit_count)});
-  if (hit_count <= query->wanted) return;
-  hit_count = query->wanted;
-  threshold = std::max(threshold, std::bit_cast<float>(static_cast<std::uint32_t>(hits[hit_count] >> 32U)));
+  if (hit_count <= query->wanted + query->wanted / 8) return;
+  kernels::raise_threshold(*this, query->wanted);
   cut = true;
 }
 
@@ -55,9 +53,11 @@ void Searcher::prepare(std::span<Query* const> queries) {
             static_cast<float>(kTailDeviations / std::sqrt(4 * (shape.quads - shape.prefix_quads) + 1));
       }
       active.hit_count = 0;
-      active.hit_limit = 2 * std::min(active.query->wanted, std::ssize(screen_.ids()));
-      active.hit_memory.resize(active.hit_limit + kernels::kTileAtoms);
-      active.hits = active.hit_memory.data();
+      active.hit_limit = std::min(2 * active.query->wanted, screen_.tiles() * kernels::kTileAtoms);
+      active.bound_memory.resize(active.hit_limit + 2 * kernels::kTileAtoms);
+      active.position_memory.resize(active.bound_memory.size());
+      active.bounds = active.bound_memory.data();
+      active.positions = active.position_memory.data();
       active.cut = active.uses_cones = active.uses_prefix = false;
     }
   }
@@ -70,12 +70,14 @@ void Searcher::plan(Active& active) {
   const Index home = active.query->home / kGroupAtoms;
   const std::span<const float> direction(active.direction.data(), active.direction.size());
   const auto level = static_cast<float>(active.level());
-  int met = 0;
-  for (const Index third : {1, 2}) {
-    met += std::popcount(
-        kernels::cones_met(screen_.tile_cones((home + third * groups / 3) % groups), direction, level));
+  // Testing a cone costs a float product, so where tiles are int8 it must rule out most of them.
+  if (level > 0.25F) {
+    int met = 0;
+    for (const Index third : {1, 2})
+      met += std::popcount(
+          kernels::cones_met(screen_.tile_cones((home + third * groups / 3) % groups), direction, level));
+    active.uses_cones = met <= (screen_.quantizer().shape().quads == 0 ? 28 : 6);
   }
-  active.uses_cones = met <= 24;
   // The prefix rules nothing out when the skipped codes alone could reach the threshold.
   const float* tile = screen_.tile(active.query->home / kernels::kTileAtoms);
   using Shape = kernels::TileShape;
@@ -107,14 +109,17 @@ void Searcher::scan_group(Index group) {
   by_group_[group].clear();
   const kernels::TileShape shape = screen_.quantizer().shape();
   for (Index slot = 0; slot < tiles.size(); ++slot) {
-    const Index tile = tiles.begin + slot;
+    const Index number = tiles.begin + slot;
+    const float* next = screen_.tile(number + 1);
+    kernels::Tile tile{screen_.tile(number), shape, static_cast<Id>(number * kernels::kTileAtoms), next,
+                       next + (number + 1 < screen_.tiles() ? shape.cells() : 0)};
     auto& probes = to_scan_[slot];
     if (auto& unsure = to_sift_[slot]; !unsure.empty()) {
-      unsure.resize(kernels::sift_tile(screen_.tile(tile), shape, unsure));
+      unsure.resize(kernels::sift_tile(tile, unsure));
       probes.insert(probes.end(), unsure.begin(), unsure.end());
       unsure.clear();
     }
-    if (!probes.empty() && kernels::scan_tile(screen_.tile(tile), shape, tile * kernels::kTileAtoms, probes)) {
+    if (!probes.empty() && kernels::scan_tile(tile, probes)) {
       for (kernels::Probe* probe : probes) {
         if (probe->hit_count > probe->hit_limit) static_cast<Active*>(probe)->keep_best();
       }
@@ -127,10 +132,14 @@ void Searcher::scan_group(Index group) {
 void Searcher::answer(Active& active) const {
   active.keep_best();
   Query& query = *active.query;
-  query.found.resize(active.hit_count);
-  for (Index i = 0; i < active.hit_count; ++i)
-    query.found[i] = screen_.ids()[~static_cast<std::uint32_t>(active.hits[i])];
-  const double bound = (active.level() + active.unit.slack) * (1 + 2e-6) * active.length;
+  query.hits.clear();
+  query.unit = active.length * (1 + 2e-6);
+  for (Index i = 0; i < active.hit_count; ++i) {
+    if (active.positions[i] >= std::ssize(screen_.ids())) continue;
+    query.hits.push_back({screen_.ids()[active.positions[i]],
+                          static_cast<float>(active.bounds[i] * active.unit.step + active.unit.slack)});
+  }
+  const double bound = (active.level() + active.unit.slack) * query.unit;
   query.ceiling = active.cut ? std::max(bound, std::nextafter(query.floor, HUGE_VAL)) : query.floor;
 }
 

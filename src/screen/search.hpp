@@ -11,12 +11,17 @@ namespace ensc {
 struct Query {
   Vector vector;
   double floor = 0;
-  Index wanted = 1;     ///< at least this many are returned, if there are as many
+  Index wanted = 1;     ///< if there are more, the list is cut to about this many
   bool certain = true;  ///< otherwise the search is quicker, and may miss some
   Index home = 0;       ///< a position where good atoms are likely, searched first
 
-  /// The answer, best first by estimate. It may hold atoms below the floor, and does not depend on other queries.
-  std::vector<Id> found;
+  struct Hit {
+    Id atom;
+    float score;  ///< if certain, |a . vector| / unit is at most this
+  };
+  /// The answer, in no order. It may hold atoms below the floor, and does not depend on other queries.
+  std::vector<Hit> hits;
+  double unit = 1;
   /// If certain, no atom left out has |a . vector| above this. It equals `floor` unless the list was cut.
   double ceiling = 0;
 };
@@ -37,7 +42,8 @@ class Searcher {
   struct Active : kernels::Probe {
     Query* query = nullptr;
     std::vector<std::int8_t> code_memory;
-    std::vector<std::uint64_t> hit_memory;
+    std::vector<float> bound_memory;
+    std::vector<Id> position_memory;
     Eigen::VectorXf direction;
     Quantizer::Encoded unit{};
     double length = 0;  // of the query, times the longest atom

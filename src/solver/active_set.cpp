@@ -1,8 +1,6 @@
 #include "solver/active_set.hpp"
 
-#include "kernels/factor.hpp"
 #include "solver/dual_newton.hpp"
-#include "solver/small_problem.hpp"
 
 namespace ensc {
 namespace {
@@ -30,15 +28,13 @@ bool ActiveSet::is_overcomplete(Index support) const {
 
 void ActiveSet::solve_primal(const std::vector<Id>& atoms, Vector& coefficients, bool rough, double tolerance,
                              Subsolver subsolver) {
-  thread_local Scratch<double> memory;
   const Index size = std::ssize(atoms);
-  hessian_ = memory.block(size, size);
-  problem_.gram.fill(atoms, rough, hessian_);
-  for (Index i = 0; i < size; ++i) hessian_(i, i) += rough ? std::max(ridge_, 1e-6 * hessian_(i, i)) : ridge_;
-  correlations_.resize(size);
-  problem_.atoms().dot(atoms, target_.data(), correlations_.data());
+  const auto products = problem_.gram.products(atoms, target_, rough);
+  hessian_ = products.part(0, 0, size, size);
+  correlations_ = products.row(size);
+  for (Index i = 0; i < size; ++i) hessian_(i, i) += ridge_;
   (void)subsolver;
-  solve_by_feature_sign({hessian_, {correlations_.data(), size}, threshold_, tolerance / 4}, coefficients);
+  solve_by_feature_sign(small_problem(tolerance / 4), coefficients);
 }
 
 void ActiveSet::keep_support(const std::vector<Id>& atoms, const Vector& coefficients, double least) {
@@ -63,14 +59,7 @@ void ActiveSet::refit() {
   if (is_overcomplete(size)) {
     values = solve_signed_dual({rows_of(problem_.atoms(), solution_.atoms), target_, threshold_, ridge_}, signs);
   } else {
-    thread_local Scratch<double> memory;
-    const auto factor = memory.block(size, size);
-    for (Index i = 0; i < size; ++i) {
-      for (Index j = i / 8 * 8; j < size; ++j) factor(i, j) = hessian_(places_[i], places_[j]);
-      values[i] = correlations_[places_[i]] - threshold_ * signs[i];
-    }
-    if (!kernels::cholesky(factor)) return;
-    kernels::cholesky_solve(factor, values.data());
+    if (!solve_signed(small_problem(0), places_, signs, 0, values)) return;
   }
   if (values.size() == size && values.cwiseSign() == signs) solution_.values.assign(values.begin(), values.end());
 }

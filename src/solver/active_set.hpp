@@ -1,6 +1,7 @@
 #pragma once
 
 #include "solver/problem.hpp"
+#include "solver/small_problem.hpp"
 #include "solver/solution.hpp"
 
 namespace ensc {
@@ -29,6 +30,9 @@ class ActiveSet {
   void solve_primal(const std::vector<Id>& atoms, Vector& coefficients, bool rough, double tolerance,
                     Subsolver subsolver);
   void keep_support(const std::vector<Id>& atoms, const Vector& coefficients, double least);
+  [[nodiscard]] SmallProblem small_problem(double tolerance) const {
+    return {hessian_, {correlations_, hessian_.rows}, threshold_, tolerance};
+  }
   void refit();
   void update_residual();
 
@@ -40,7 +44,7 @@ class ActiveSet {
   double ridge_;
   // The last primal problem, and where the support lies in it.
   kernels::Block<double> hessian_;
-  Vector correlations_;
+  const double* correlations_ = nullptr;
   std::vector<Id> places_;
 };
 

@@ -13,7 +13,7 @@ class FeatureSign {
       if (current_[i] != 0) support.push_back(i);
     }
     // The smallest are the likeliest to leave, which is cheapest at the end of the factor.
-    std::ranges::stable_sort(support, std::greater(), [&](Id i) { return std::abs(current_[i]); });
+    std::ranges::sort(support, std::greater(), [&](Id i) { return std::abs(current_[i]); });
     factor_.add(support, signs_);
   }
 
@@ -68,11 +68,12 @@ class FeatureSign {
 }  // namespace
 
 void solve_by_feature_sign(const SmallProblem& problem, Vector& coefficients) {
+  if ((coefficients.array() != 0).count() > 64 && try_block_pivoting(problem, coefficients)) return;
   thread_local SupportFactor factor;
   FeatureSign search(problem, coefficients, factor);
   search.descend();
   // One atom at a time always makes progress. More are quicker while they stay.
-  static const Index most = getenv("FS") ? atoi(getenv("FS")) : 8;
+  constexpr Index most = 8;
   Index at_once = 4;
   // Rounding can make the search cycle. ORGEN checks the result, so stopping early is safe.
   for (Index step = 0; step < 100 + 10 * problem.size(); ++step) {

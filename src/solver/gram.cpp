@@ -5,8 +5,7 @@
 namespace ensc {
 
 double GramSource::bytes(Index atoms, Index dimension) {
-  // Beyond these sizes, a look-up misses the cache and costs as much as the product.
-  const bool tabulate = dimension >= 128 && atoms <= std::min<Index>(4096, 8 * dimension);
+  const bool tabulate = dimension >= 128 && atoms <= 1024;  // then the table stays in cache, and is quick to fill
   return tabulate ? static_cast<double>(atoms * atoms * sizeof(double)) : 0;
 }
 
@@ -27,27 +26,42 @@ GramSource::GramSource(const Atoms& atoms, Team& team) : atoms_(atoms) {
     const auto right = both.part(band, 0, columns.size(), atoms.dimension);
     atoms.load(std::span(ids).subspan(rows.begin, rows.size()), left);
     auto part = table.block(rows.begin, columns.begin, rows.size(), columns.size());
-    if (columns.begin == rows.begin) return kernels::gram(kernels::Block<const double>(left), block_of(part));
+    if (columns.begin == rows.begin) return kernels::gram(left, block_of(part));
     atoms.load(std::span(ids).subspan(columns.begin, columns.size()), right);
     kernels::row_products(left, right, block_of(part));
     table.block(columns.begin, rows.begin, columns.size(), rows.size()) = part.transpose();
   });
 }
 
-void GramSource::fill(std::span<const Id> ids, bool rough, kernels::Block<double> out) const {
+kernels::Block<double> GramSource::products(std::span<const Id> ids, const Vector& target, bool rough) const {
+  thread_local Scratch<double> memory;
   const Index count = std::ssize(ids);
-  const auto compute = [&]<class T>(Scratch<T>& memory) {
-    const auto rows = memory.block(count, atoms_.dimension);
+  const auto out = memory.block(count + 4, count + 4);
+  const Index dimension = atoms_.dimension;
+  if (table_) {
+    for (Index i = 0; i < count; ++i) {
+      const double* row = table_.get() + ids[i] * atoms_.count;
+      for (Index j = 0; j < count; ++j) out(i, j) = row[ids[j]];
+    }
+    atoms_.dot(ids, target.data(), out.row(count));
+  } else if (rough) {
+    thread_local Scratch<std::int16_t> scratch;
+    const auto rows = scratch.block(count + 1, round_up(dimension, 32));
+    const double step = std::max(atoms_.longest, target.norm()) / 32700;
+    atoms_.load(ids, step, rows);
+    const double one = 1;
+    Atoms{target.data(), Stored::float64, 1, dimension, &one}.load(std::array{0}, step,
+                                                                   rows.part(count, 0, 1, dimension));
+    for (Index i = 0; i <= count; ++i) std::fill(rows.row(i) + dimension, rows.row(i) + rows.columns, 0);
+    kernels::gram(rows, step, out);
+  } else {
+    thread_local Scratch<double> scratch;
+    const auto rows = scratch.block(count + 1, dimension);
     atoms_.load(ids, rows);
-    kernels::gram(kernels::Block<const T>(rows), out);
-  };
-  thread_local Scratch<float> floats;
-  thread_local Scratch<double> doubles;
-  if (!table_) return rough ? compute(floats) : compute(doubles);
-  for (Index i = 0; i < count; ++i) {
-    const double* row = table_.get() + ids[i] * atoms_.count;
-    for (Index j = 0; j <= i; ++j) out(i, j) = out(j, i) = row[ids[j]];
+    std::ranges::copy(target, rows.row(count));
+    kernels::gram(rows, out.part(0, 0, count + 1, count + 1));
   }
+  return out.part(0, 0, count + 1, count);
 }
 
 }  // namespace ensc

@@ -13,11 +13,12 @@ class GramSource {
 
   static double bytes(Index atoms, Index dimension);
 
-  /// Whether float32 products are enough quicker to be worth a rough answer.
+  /// Whether 16-bit products are enough quicker to be worth a rough answer.
   [[nodiscard]] bool has_rough() const { return !table_ && atoms_.dimension >= 32; }
 
-  /// Unless rough, each entry depends on its two atoms alone.
-  void fill(std::span<const Id> ids, bool rough, kernels::Block<double> out) const;
+  /// The atoms' products with each other, above one more row of their products with the target. Valid until this
+  /// thread's next call. Unless rough, each entry depends on its two vectors alone.
+  [[nodiscard]] kernels::Block<double> products(std::span<const Id> ids, const Vector& target, bool rough) const;
 
  private:
   Atoms atoms_;

@@ -14,36 +14,45 @@ void Pursuit::start(Task task) {
   begin();
 }
 
-std::vector<Pursuit::Scored> Pursuit::recheck(double level, Index enough) {
+std::vector<Pursuit::Scored>& Pursuit::outsiders(double least, bool exact) {
   thread_local std::vector<bool> in_use;
-  in_use.resize(problem_.atoms().count);
+  thread_local std::vector<Scored> scored;
+  thread_local std::vector<Id> atoms;
+  thread_local std::vector<double> products;
+  if (std::ssize(in_use) < problem_.atoms().count) in_use.resize(problem_.atoms().count);
   for (const Id atom : solution_.atoms) in_use[atom] = true;
-  std::vector<Id>& found = query_.found;
-  std::erase_if(found, [&](Id atom) { return atom == excluded_ || in_use[atom]; });
+  scored.clear();
+  atoms.clear();
+  for (const auto [atom, score] : query_.hits) {
+    if (score * query_.unit <= least || atom == excluded_ || in_use[atom]) continue;
+    scored.push_back({score * query_.unit, atom});
+    atoms.push_back(atom);
+  }
   for (const Id atom : solution_.atoms) in_use[atom] = false;
-
-  std::vector<Scored> scored;
-  scored.reserve(found.size());
-  std::vector<double> scores;
-  for (Index above = 0; above < enough && scored.size() < found.size();) {
-    const auto rest = std::span(found).subspan(scored.size());
-    const auto batch = rest.first(std::min(std::max<Index>(enough - above, 16), std::ssize(rest)));
-    scores.resize(batch.size());
-    problem_.atoms().dot(batch, query_.vector.data(), scores.data());
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-      scored.push_back({std::abs(scores[i]), batch[i]});
-      above += scored.back().score > level ? 1 : 0;
-    }
+  if (exact) {
+    products.resize(atoms.size());
+    problem_.atoms().dot(atoms, query_.vector.data(), products.data());
+    for (std::size_t i = 0; i < atoms.size(); ++i) scored[i].score = std::abs(products[i]);
   }
   return scored;
 }
 
-std::optional<std::vector<Pursuit::Scored>> Pursuit::ranked_answer() {
-  std::vector<Scored> scored = recheck(HUGE_VAL, std::ssize(query_.found));
-  std::sort(scored.begin(), scored.end());
-  if (query_.ceiling == query_.floor || (!scored.empty() && scored[0].score > query_.ceiling)) return scored;
+std::optional<Pursuit::Scored> Pursuit::certain_best(const std::vector<Scored>& scored) {
+  const Scored best = scored.empty() ? Scored{0, -1} : *std::min_element(scored.begin(), scored.end());
+  if (query_.ceiling == query_.floor || best.score > query_.ceiling) return best;
   query_.wanted *= 8;
   return std::nullopt;
+}
+
+std::vector<Id> Pursuit::best_above(std::vector<Scored>& scored, double level, Index most) {
+  auto end = std::partition(scored.begin(), scored.end(), [&](const Scored& one) { return one.score > level; });
+  if (end - scored.begin() > most) {
+    std::nth_element(scored.begin(), scored.begin() + most, end);
+    end = scored.begin() + most;
+  }
+  std::vector<Id> atoms(end - scored.begin());
+  std::transform(scored.begin(), end, atoms.begin(), [](const Scored& one) { return one.atom; });
+  return atoms;
 }
 
 }  // namespace ensc

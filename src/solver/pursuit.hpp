@@ -31,17 +31,19 @@ class Pursuit {
 
   virtual void begin() = 0;
 
-  /// Scores the found atoms that are not in use, in float64 and best estimate first, until `enough` exceed `level`.
-  std::vector<Scored> recheck(double level, Index enough);
-  /// The atoms found, best first, if the first is surely the best of all. Otherwise widens the query.
-  std::optional<std::vector<Scored>> ranked_answer();
+  /// The query's hits that are not in use and may have exceeded `least`, with scores against the residual as it is
+  /// now: in float64, or else the search's own estimates.
+  std::vector<Scored>& outsiders(double least, bool exact);
+  /// The best outsider of all, if the query's hits are sure to hold it. Otherwise widens the query.
+  std::optional<Scored> certain_best(const std::vector<Scored>& scored);
+  /// At most `most` of the atoms that score above `level`, the best ones.
+  static std::vector<Id> best_above(std::vector<Scored>& scored, double level, Index most);
 
   const Problem& problem_;
   Vector target_;
   Solution solution_;
   Query query_;  ///< its vector is the residual
 
- private:
   Id excluded_ = -1;
 };
 

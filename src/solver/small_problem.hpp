@@ -21,6 +21,14 @@ struct SmallProblem {
   }
 };
 
+/// The minimiser over the atoms at `places`, with their signs taken as given. False if they are nearly dependent.
+bool solve_signed(const SmallProblem& problem, std::span<const Id> places, const Vector& signs, double least_pivot,
+                  Vector& values);
+
+/// Block principal pivoting: swaps all the wrong atoms at once and factors afresh, which beats updates when there
+/// are hundreds. It may cycle; then it returns false, leaving coefficients that are no worse than before.
+bool try_block_pivoting(const SmallProblem& problem, Vector& coefficients);
+
 /// Each improves `coefficients` to the minimum. H may be singular.
 using SmallSolver = void (*)(const SmallProblem& problem, Vector& coefficients);
 

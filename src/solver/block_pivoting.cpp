@@ -1,0 +1,58 @@
+#include "kernels/factor.hpp"
+#include "solver/small_problem.hpp"
+
+namespace ensc {
+bool solve_signed(const SmallProblem& problem, std::span<const Id> places, const Vector& signs, double least_pivot,
+                  Vector& values) {
+  thread_local Scratch<double> memory;
+  const Index size = std::ssize(places);
+  const auto factor = memory.block(size, size);
+  values.resize(size);
+  for (Index i = 0; i < size; ++i) {
+    const double* from = problem.hessian.row(places[i]);
+    double* to = factor.row(i);
+    for (Index j = i / 8 * 8; j < size; ++j) to[j] = from[places[j]];
+    values[i] = problem.correlations[places[i]] - problem.threshold * signs[i];
+  }
+  if (!kernels::cholesky(factor, least_pivot)) return false;
+  kernels::cholesky_solve(factor, values.data());
+  return true;
+}
+
+bool try_block_pivoting(const SmallProblem& problem, Vector& coefficients) {
+  const auto objective = [&](const Vector& point, const Vector& slopes) {
+    return problem.threshold * point.lpNorm<1>() - point.dot(problem.correlations + slopes) / 2;
+  };
+  Vector point = coefficients;
+  Vector slopes = problem.slopes(point);
+  double lowest = objective(point, slopes);
+  Vector signs = point.cwiseSign();
+  Index fewest = problem.size() + 1;
+  const auto is_wrong = [&](Index i) {
+    return signs[i] != 0 ? point[i] * signs[i] <= 0 : std::abs(slopes[i]) > problem.threshold + problem.tolerance;
+  };
+  for (int patience = 2; patience >= 0;) {
+    std::vector<Id> places;
+    for (Id i = 0; i < problem.size(); ++i) {
+      if (is_wrong(i)) signs[i] = signs[i] != 0 ? 0 : std::copysign(1.0, slopes[i]);
+      if (signs[i] != 0) places.push_back(i);
+    }
+    Vector values;
+    if (!solve_signed(problem, places, signs(places), 1e-10, values)) return false;
+    point.setZero();
+    point(places) = values;
+    slopes = problem.slopes(point);
+    Index wrong = 0;
+    for (Index i = 0; i < problem.size(); ++i) wrong += is_wrong(i) ? 1 : 0;
+    if (const double value = objective(point, slopes); wrong == 0 || value < lowest) {
+      lowest = value;
+      coefficients = point;
+    }
+    if (wrong == 0) return true;
+    patience -= wrong < fewest ? 0 : 1;
+    fewest = std::min(fewest, wrong);
+  }
+  return false;
+}
+
+}  // namespace ensc
