@@ -70,15 +70,14 @@ struct Candidate {
   Affinity affinity;
   int clusters = 0;
   int eigenvectors = 0;
-  double misfit = 0;  ///< the points' mean distance to their clusters' subspaces
-  double modularity = 0;
-  double score = 0;  ///< the highest wins
+  double misfit = 0;  ///< how far its clusters are from subspaces
+  double score = 0;   ///< -log(misfit) + 0.0005 log(alpha); the highest wins
 };
 
 /// The evidence for one number of clusters.
 struct CountEvidence {
   int clusters = 0;
-  double score = 0;
+  double score = 0;  ///< the eigenvalue gap
 };
 
 struct Clustering : Assignment {

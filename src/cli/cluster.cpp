@@ -1,5 +1,12 @@
+#include "pipeline/cluster.hpp"
+
+#include <fmt/format.h>
+
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
+#include "comm/memory.hpp"
+#include "io/result_reader.hpp"
+#include "pipeline/estimate.hpp"
 #include "pipeline/solve.hpp"
 #include "pipeline/validate.hpp"
 
@@ -15,13 +22,74 @@ void add_solve(Run& run, Writer& writer, const Input& input, const Coefficients&
       "/", {{"seed", static_cast<Index>(run.settings.options.seed)}, {"subsolver", run.settings.subsolver}});
 }
 
+void say_estimate(Run& run, const Estimate& estimate) {
+  Console answer(run.comm.is_root(), false);
+  say_field(
+      answer, "memory per node",
+      fmt::format("about {}, for {} rank(s) on it", readable_bytes(estimate.bytes_per_node), run.comm.node_size()));
+  const std::string walk = estimate.alphas.empty() ? ""
+                                                   : fmt::format(", if the automatic choice tries alpha {}",
+                                                                 fmt::join(estimate.alphas, ", "));
+  say_field(answer, "estimated time",
+            fmt::format("{:.1f} s{} on {} thread(s){}", estimate.seconds,
+                        estimate.seconds < 100 ? "" : " (" + readable_time(estimate.seconds) + ")",
+                        run.comm.total_threads(), walk));
+  say_field(answer, "coefficients", fmt::format("about {:.0f} nonzeros per point", estimate.mean_support));
+}
+
+/// Reads an earlier solve, and takes over its settings. Refuses any that the user set otherwise.
+Coefficients read_solved(Run& run, ClusterOptions& options) {
+  Coefficients solved;
+  run.comm.together([&] { solved = ResultReader(run.settings.result).coefficients(run.comm); });
+  const auto adopt = [&](const char* name, auto& option, const auto& stored) {
+    if (run.settings.given.contains(name) && option != stored) {
+      refuse("--{} contradicts the coefficients in {} ({}); leave it out, or solve again", name,
+             run.settings.result, describe(solved.model));
+    }
+    option = stored;
+  };
+  adopt("lambda", options.model.lambda, solved.model.lambda);
+  adopt("alpha", options.model.alpha, solved.model.alpha);
+  adopt("gamma", options.model.gamma, solved.model.gamma);
+  adopt("method", options.model.method, solved.model.method);
+  adopt("nonzeros", options.model.nonzeros, solved.model.nonzeros);
+  adopt("affine", options.affine, solved.preprocessing.mean.size() > 0);
+  if (options.reduce >= solved.preprocessing.features) options.reduce = 0;
+  adopt("reduce", options.reduce, static_cast<int>(solved.preprocessing.projection.cols()));
+  return solved;
+}
+
 }  // namespace
+
+void run_cluster(Run& run) {
+  ClusterOptions options = run.settings.options;
+  std::optional<Coefficients> solved;
+  if (!run.settings.result.empty()) solved = read_solved(run, options);
+  validate(options);
+  const Input input = run.open(run.settings.input);
+  Job& job = run.begin();
+  if (run.settings.dry_run) return say_estimate(run, estimate_job(job, *input.source, options, true));
+  const Clustering clustering = cluster_points(job, *input.source, options, std::move(solved));
+  Writer writer(run.comm);
+  add_solve(run, writer, input, clustering.coefficients);
+  add_clustering(writer, clustering);
+  writer.attributes("/", {{"restarts", Index{options.restarts}}, {"max_clusters", Index{options.max_clusters}}});
+  run.publish(writer, clustering.labels);
+  const Candidate& chosen = clustering.candidates[clustering.chosen];
+  say_coefficients(
+      run.console, clustering.coefficients,
+      fmt::format("k {}, {}, affinity {}, eigenvectors {}", chosen.clusters,
+                  describe(clustering.coefficients.model), chosen.affinity.name(), chosen.eigenvectors));
+  say_labels(run, clustering.labels, input.truth);
+  say_ending(run, clustering.coefficients.phases);
+}
 
 void run_solve(Run& run) {
   const SolveOptions& options = run.settings.options;
   validate(options);
   const Input input = run.open(run.settings.input);
   Job& job = run.begin();
+  if (run.settings.dry_run) return say_estimate(run, estimate_job(job, *input.source, run.settings.options, false));
   const Coefficients coefficients = solve_points(job, *input.source, options);
   Writer writer(run.comm);
   add_solve(run, writer, input, coefficients);

@@ -99,6 +99,8 @@ void complete(const Command& command, Settings& settings) {
     refuse("--threads must lie between 1 and 1024, not {}", settings.threads);
   if (settings.given.contains("time-limit") && !(settings.time_limit > 0))
     refuse("--time-limit must be a positive number of seconds");
+  if (settings.dry_run && !settings.result.empty())
+    refuse("--dry-run foresees a solve, which --coefficients skips; give one of them");
   settings.regress.model = settings.options.model;
 }
 

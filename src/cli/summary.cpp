@@ -21,7 +21,9 @@ void say_coefficients(Console& console, const Coefficients& coefficients, std::s
   }
 }
 
-void say_cluster_sizes(Console& console, std::span<const Id> labels) {
+void say_labels(Run& run, std::span<const Id> labels, const std::optional<Truth>& truth) {
+  if (!run.comm.is_root()) return;
+  Console& console = run.console;
   std::vector<Index> sizes(1 + std::max(std::ranges::max(labels), 0));
   Index unassigned = 0;
   for (const Id label : labels) ++(label < 0 ? unassigned : sizes[label]);
@@ -29,6 +31,7 @@ void say_cluster_sizes(Console& console, std::span<const Id> labels) {
   if (unassigned > 0)
     say_field(console, "unassigned",
               fmt::format("{} (label -1: zero points, or ones that nothing links to)", unassigned));
+  if (truth) say_scores(console, score_labels(labels, truth->classes));
 }
 
 void say_scores(Console& console, const Scores& scores) {

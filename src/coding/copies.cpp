@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "comm/node_team.hpp"
 #include "core/sampling.hpp"
 #include "kernels/products.hpp"
 
@@ -60,7 +61,8 @@ class DistinctAtoms {
 
 }  // namespace
 
-SharedArray<Id> find_copies(const Atoms& atoms, Team& team) {
+Census take_census(const Communicator& comm, const Atoms& atoms) {
+  NodeTeam team(comm);
   const auto keys = team.allocate<Key>(atoms.count);
   const Matrix directions = random_matrix(kKeys, atoms.dimension, Random(0)).rowwise().normalized();
   team.for_blocks(atoms.count, 256, [&](Range rows) {
@@ -78,7 +80,10 @@ SharedArray<Id> find_copies(const Atoms& atoms, Team& team) {
     for (Id atom = 0; atom < atoms.count; ++atom)
       same_as[atom] = atoms.scales[atom] == 0 ? atom : distinct.insert(atom);
   });
-  return same_as;
+  Census census{same_as};
+  for (Id atom = 0; atom < atoms.count; ++atom)
+    ++(atoms.scales[atom] == 0 ? census.zeros : same_as[atom] == atom ? census.distinct : census.copies);
+  return census;
 }
 
 }  // namespace ensc

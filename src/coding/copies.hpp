@@ -1,13 +1,25 @@
 #pragma once
 
+#include "comm/communicator.hpp"
 #include "core/team.hpp"
 #include "ensc/types.hpp"
 #include "kernels/atoms.hpp"
 
 namespace ensc {
 
-/// For each unit-length atom, the first distinct one within 1e-6 of it, up to sign: usually itself.
-/// A zero atom is its own. Collective, in time linear in the number of atoms.
-SharedArray<Id> find_copies(const Atoms& atoms, Team& team);
+struct Census {
+  /// For each atom, the first distinct one within 1e-6 of it, up to sign: usually itself. A zero atom is its own.
+  SharedArray<Id> same_as;
+  Index distinct = 0;
+  Index copies = 0;
+  Index zeros = 0;
+
+  [[nodiscard]] std::string describe() const {
+    return fmt::format("{} distinct points, {} copies, {} zero points", distinct, copies, zeros);
+  }
+};
+
+/// Finds the copies among unit-length atoms. Collective, in time linear in their number.
+Census take_census(const Communicator& comm, const Atoms& atoms);
 
 }  // namespace ensc

@@ -9,7 +9,6 @@ namespace {
 
 constexpr double kGrantSeconds = 0.2;
 constexpr double kReportSeconds = 0.25;
-constexpr Index kMostInFlight = 252;
 
 /// Every letter starts with this. A request goes to rank 0, which answers with a grant. With warm starts, the rank
 /// then sends a fetch to the slots' owner, which answers with their starts.

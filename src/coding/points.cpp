@@ -80,13 +80,18 @@ Points load_points(const Communicator& comm, const PointSource& source, const So
   return load_preprocessed(comm, source, {}, reduced_width(source, options), options, other_need);
 }
 
-Points load_points(const Communicator& comm, const PointSource& source, const Preprocessing& preprocessing) {
+Points load_points(const Communicator& comm, const PointSource& source, const Preprocessing& preprocessing,
+                   MemoryNeed other_need) {
+  if (source.features() != preprocessing.features) {
+    refuse("the model was fitted to points of {} features, but {} has {}; give data of the same kind",
+           preprocessing.features, source.name(), source.features());
+  }
   SolveOptions options;
   options.affine = preprocessing.mean.size() > 0;
-  return load_preprocessed(comm, source, preprocessing, preprocessing.projection.cols(), options, {});
+  return load_preprocessed(comm, source, preprocessing, preprocessing.projection.cols(), options, other_need);
 }
 
-Slots assign_slots(const Communicator& comm, const Atoms& atoms, const Id* same_as) {
+Slots assign_slots(const Communicator& comm, const Atoms& atoms, const Id* same_as, bool by_direction) {
   NodeTeam team(comm);
   const auto has_slot = [&](Id atom) {
     return atoms.scales[atom] != 0 && (same_as == nullptr || same_as[atom] == atom);
@@ -99,7 +104,7 @@ Slots assign_slots(const Communicator& comm, const Atoms& atoms, const Id* same_
       if (has_slot(atom)) ids[slot++] = atom;
     }
   });
-  order_by_direction(atoms, {ids.get(), ids.get() + count}, team);
+  if (by_direction) order_by_direction(atoms, {ids.get(), ids.get() + count}, team);
   return {ids, {ids.get(), ids.get() + count}};
 }
 

@@ -15,7 +15,8 @@ Points load_points(const Communicator& comm, const PointSource& source, const So
                    MemoryNeed other_need);
 
 /// Collective. Applies preprocessing that was fitted to other points.
-Points load_points(const Communicator& comm, const PointSource& source, const Preprocessing& preprocessing);
+Points load_points(const Communicator& comm, const PointSource& source, const Preprocessing& preprocessing,
+                   MemoryNeed other_need);
 
 /// The dimension that load_points() will give.
 Index dimension_after(const PointSource& source, const SolveOptions& options);
@@ -27,7 +28,7 @@ struct Slots {
   std::span<const Id> ids;
 };
 
-/// Collective. Without `same_as`, all nonzero atoms get a slot.
-Slots assign_slots(const Communicator& comm, const Atoms& atoms, const Id* same_as);
+/// Collective. Without `same_as`, all nonzero atoms get a slot. Without `by_direction`, they stay in input order.
+Slots assign_slots(const Communicator& comm, const Atoms& atoms, const Id* same_as, bool by_direction);
 
 }  // namespace ensc

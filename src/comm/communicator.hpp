@@ -95,6 +95,25 @@ class Communicator {
     return all;
   }
 
+  /// Shares `count` items among the ranks, and gives every rank all the results.
+  template <class T>
+  [[nodiscard]] std::vector<std::vector<T>> compute_each(
+      Index count, const std::function<std::vector<T>(Index)>& compute) const {
+    std::vector<std::vector<T>> results(count);
+    share(count, [&](Index item) { results[item] = compute(item); });
+    Bytes own;
+    for (Index item = rank_; item < count; item += size()) {
+      put(own, item);
+      put(own, results[item]);
+    }
+    const Bytes all = gather(own);
+    for (ByteReader reader(all); !reader.empty();) {
+      const auto item = reader.take<Index>();
+      results[item] = reader.take_vector<T>();
+    }
+    return results;
+  }
+
   /// Sends outgoing[r] to rank r. Returns what arrives, in rank order.
   template <class T>
   [[nodiscard]] std::vector<T> exchange(std::vector<std::vector<T>> outgoing) const {

@@ -1,6 +1,10 @@
 #include "comm/runtime.hpp"
 
+#include <fmt/core.h>
+#include <unistd.h>
+
 #include <cstdlib>
+#include <filesystem>
 
 namespace ensc {
 
@@ -11,6 +15,11 @@ MpiRuntime::MpiRuntime() {
   if (!launcher_rank()) {
     setenv("OMPI_MCA_pml", "ob1", 0);
     setenv("OMPI_MCA_btl", "self", 0);
+    // Lone processes would share one session folder, which the first to end removes.
+    std::error_code ignored;
+    const auto folder =
+        std::filesystem::temp_directory_path(ignored) / fmt::format("ompi.ensc.{}.{}", getuid(), getpid());
+    setenv("OMPI_MCA_orte_top_session_dir", std::filesystem::absolute(folder).c_str(), 0);
   }
   int granted = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &granted);

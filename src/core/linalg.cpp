@@ -2,7 +2,6 @@
 
 #include <Eigen/Eigenvalues>
 #include <Eigen/QR>
-#include <Eigen/SVD>
 
 namespace ensc {
 
@@ -33,21 +32,22 @@ Reflections reflections_onto(const Matrix& axes) {
   return {left, normals.transpose()};
 }
 
-Singular singular_decomposition(const Matrix& matrix) {
-  // QR first, so that the Jacobi sweeps run on a small square.
-  const bool wide = matrix.cols() > matrix.rows();
-  const Householder qr(wide ? Eigen::MatrixXd(matrix.transpose()) : Eigen::MatrixXd(matrix));
-  const Eigen::MatrixXd square = qr.matrixQR().topRows(qr.cols()).triangularView<Eigen::Upper>();
-  Eigen::JacobiSVD<Eigen::MatrixXd, Eigen::NoQRPreconditioner> svd(square,
-                                                                   Eigen::ComputeFullU | Eigen::ComputeFullV);
-  svd.setThreshold(static_cast<double>(qr.rows()) * Eigen::NumTraits<double>::epsilon());
-  const Index rank = svd.rank();
-  Eigen::MatrixXd tall = Eigen::MatrixXd::Zero(qr.rows(), rank);
-  tall.topRows(qr.cols()) = svd.matrixU().leftCols(rank);
+Matrix ridge_inverse(const Matrix& rows, double ridge) {
+  // A blocked QR first, so that the pivoted factorisation, which finds the rank, runs on a small matrix.
+  const bool wide = rows.cols() > rows.rows();
+  const Householder qr(wide ? Eigen::MatrixXd(rows.transpose()) : Eigen::MatrixXd(rows));
+  const Index side = qr.cols();
+  Eigen::MatrixXd system = Eigen::MatrixXd::Zero(2 * side, side);
+  system.topRows(side) = qr.matrixQR().topRows(side).triangularView<Eigen::Upper>();
+  system.bottomRows(side).diagonal().setConstant(std::sqrt(ridge));
+  Eigen::CompleteOrthogonalDecomposition<Eigen::MatrixXd> small;
+  small.setThreshold(static_cast<double>(qr.rows()) * Eigen::NumTraits<double>::epsilon());
+  const Eigen::MatrixXd inverse =
+      small.compute(system).solve(Eigen::MatrixXd(Eigen::MatrixXd::Identity(2 * side, side)));
+  Eigen::MatrixXd tall = Eigen::MatrixXd::Zero(qr.rows(), side);
+  tall.topRows(side) = inverse.transpose();
   tall.applyOnTheLeft(qr.householderQ());
-  Singular result{tall, svd.singularValues().head(rank), svd.matrixV().leftCols(rank)};
-  if (wide) result.left.swap(result.right);
-  return result;
+  return wide ? Matrix(tall.transpose()) : Matrix(tall);
 }
 
 Matrix random_matrix(Index rows, Index columns, Random random) {

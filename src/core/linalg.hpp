@@ -25,14 +25,9 @@ struct Reflections {
 /// The reflections whose first new coordinates lie along the orthonormal columns of `axes`.
 Reflections reflections_onto(const Matrix& axes);
 
-/// A thin singular value decomposition, matrix = left * diag(values) * right', cut at the numerical rank.
-struct Singular {
-  Matrix left;
-  Vector values;
-  Matrix right;
-};
-
-Singular singular_decomposition(const Matrix& matrix);
+/// The matrix K for which c = K b minimises |b - rows' c|^2 + ridge |c|^2. With no ridge, the pseudo-inverse of
+/// rows'.
+Matrix ridge_inverse(const Matrix& rows, double ridge);
 
 /// Entries uniform in [-1, 1).
 Matrix random_matrix(Index rows, Index columns, Random random);

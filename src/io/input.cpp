@@ -20,16 +20,20 @@ std::string some_paths(const std::vector<h5::Object>& objects) {
   return objects.empty() ? "none" : fmt::format("{}", fmt::join(paths, ", "));
 }
 
-h5::Object choose_matrix(const h5::Object& root, const std::string& asked) {
+h5::Object choose_matrix(const h5::Object& root, const InputRequest& request) {
+  const std::string& asked = request.dataset;
+  const auto barred = request.other_than.empty() ? std::nullopt : root.find(request.other_than);
+  const auto is_barred = [&](const h5::Object& object) { return barred && barred->address() == object.address(); };
   if (!asked.empty()) {
     if (const auto found = root.find(asked)) return *found;
     refuse("{} has no dataset {}; its matrices are: {}", root.file(), asked,
            some_paths(list_contents(root).matrices));
   }
   for (const char* usual : {"X", "matrix"}) {
-    if (const auto found = root.find(usual)) return *found;
+    if (const auto found = root.find(usual); found && !is_barred(*found)) return *found;
   }
-  const auto matrices = list_contents(root).matrices;
+  auto matrices = list_contents(root).matrices;
+  std::erase_if(matrices, is_barred);
   if (matrices.empty()) refuse("{} holds no numeric matrix; save the points as one, named X", root.file());
   if (matrices.size() > 1)
     refuse("{} holds several matrices: {}; choose one with --dataset", root.file(), some_paths(matrices));
@@ -119,7 +123,7 @@ class VectorSource final : public PointSource {
 
 Input open_input(const InputRequest& request) {
   const auto root = h5::Object::open_file(request.file);
-  const h5::Object object = choose_matrix(root, request.dataset);
+  const h5::Object object = choose_matrix(root, request);
   if (request.one_vector_is_a_point && object.is_numeric() && vector_length(object) == request.features) {
     return {std::make_unique<VectorSource>(object),
             {},

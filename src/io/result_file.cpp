@@ -81,7 +81,6 @@ void add_clustering(Writer& writer, const Clustering& clustering) {
   writer.whole("/candidates/clusters", column_of(candidates, &Candidate::clusters));
   writer.whole("/candidates/eigenvectors", column_of(candidates, &Candidate::eigenvectors));
   writer.whole("/candidates/misfit", column_of(candidates, &Candidate::misfit));
-  writer.whole("/candidates/modularity", column_of(candidates, &Candidate::modularity));
   writer.whole("/candidates/score", column_of(candidates, &Candidate::score));
   writer.attributes("/candidates", {{"chosen", clustering.chosen}});
   const Candidate& chosen = candidates[clustering.chosen];

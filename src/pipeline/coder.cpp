@@ -1,32 +1,56 @@
 #include "pipeline/coder.hpp"
 
-#include "coding/dispatch.hpp"
 #include "comm/node_team.hpp"
+#include "solver/ridge.hpp"
 
 namespace ensc {
 
-Coder::Coder(Job& job, const Atoms& atoms, std::span<const Id> slots, std::optional<Atoms> targets)
-    : job_(job), targets_(targets) {
-  job.clock.enter("prepare");
-  NodeTeam team(job.comm);
-  screen_.emplace(atoms, slots, team);
-  gram_.emplace(atoms, team);
+double Coder::expected_support(const Model& model, Index atoms, Index dimension) {
+  const bool fixed = model.lambda == 0 || model.method == Method::omp;
+  return static_cast<double>(std::min<Index>(atoms, fixed ? model.nonzeros : std::min<Index>(2 * dimension, 60)));
 }
 
-MemoryNeed Coder::need(const Communicator& comm, Index atoms, Index dimension, Index targets) {
+MemoryNeed Coder::need(const Communicator& comm, const Model& model, Index atoms, Index dimension, Index targets) {
   const auto width = static_cast<double>(dimension);
-  const double nonzeros = std::min(2 * width, 60.0);  // a guess: supports are not known before the solve
-  const double per_thread = 12e6 + 21 * width * static_cast<double>(std::min<Index>(targets, 252)) + 3000 * width;
-  return {Screen::bytes(atoms, dimension) + GramSource::bytes(atoms, dimension) + 60.0 * static_cast<double>(atoms),
-          20e6 + per_thread * comm.threads() + static_cast<double>(targets) / comm.size() * (200 + 26 * nonzeros)};
+  const auto count = static_cast<double>(atoms);
+  const bool closed_form = model.method == Method::elastic_net && model.lambda == 0;
+  const double nonzeros = expected_support(model, atoms, dimension);
+  const double per_thread = 12e6 + width * static_cast<double>(21 * std::min(targets, kMostInFlight) + 3000);
+  const double packed = closed_form ? 8 * width * (6 * count + width)
+                                    : Screen::bytes(atoms, dimension) + GramSource::bytes(atoms, dimension);
+  return {packed + 60 * count,
+          20e6 + per_thread * comm.threads() +
+              static_cast<double>(targets) / comm.size() * (200 + kBytesPerNonzero * nonzeros)};
 }
 
-std::vector<Solution> Coder::solve(const Model& model, std::span<const Id> targets,
-                                   const std::vector<Solution>* starts) {
+Problem Coder::problem(const Model& model) {
+  if (!screen_) {
+    job_.clock.enter("prepare");
+    NodeTeam team(job_.comm);
+    screen_.emplace(atoms_, slots_, team);
+    gram_.emplace(atoms_, team);
+  }
+  return {*screen_, *gram_, targets_.value_or(atoms_), !targets_, model};
+}
+
+BatchSolver Coder::solver(const Model& model) {
+  if (model.method == Method::omp || model.lambda > 0) return pursuit_solver(problem(model));
+  if (!targets_)
+    job_.comm.note(fmt::format(
+        "with lambda 0 (LSR) rows are dense, so each keeps its {} largest entries (--nonzeros)", model.nonzeros));
+  job_.clock.enter("prepare");
+  NodeTeam team(job_.comm);
+  return closed_form_solver(atoms_, slots_, targets_, model, team);
+}
+
+std::vector<Solution> Coder::solve(const BatchSolver& solver, const Workload& workload) {
   job_.clock.enter("solve");
-  const std::string name = model.alpha ? fmt::format("solve at alpha {}", *model.alpha) : "solve";
-  return solve_all(job_.comm, pursuit_solver(problem(model)), {targets, screen_->atoms().count, name, starts},
-                   job_.journal);
+  return solve_all(job_.comm, solver, workload, job_.journal);
+}
+
+std::vector<Solution> Coder::solve(const Model& model, const std::vector<Solution>* starts) {
+  return solve(solver(model), {slots_, atoms_.count,
+                               model.alpha ? fmt::format("solve at alpha {}", *model.alpha) : "solve", starts});
 }
 
 Coefficients collect_coefficients(const Communicator& comm, std::vector<Solution> solutions,
@@ -64,7 +88,8 @@ Coefficients collect_coefficients(const Communicator& comm, std::vector<Solution
     result.violation.push_back(solution.facts.violation);
     result.residual.push_back(solution.facts.residual);
     result.rounds.push_back(solution.facts.rounds);
-    result.worst_violation = std::max(result.worst_violation, solution.facts.violation);
+    result.worst_violation = std::max(result.worst_violation,
+                                      std::isnan(solution.facts.violation) ? HUGE_VAL : solution.facts.violation);
   }
   result.nonzeros = comm.total(result.nonzeros);
   result.worst_violation = comm.max(result.worst_violation);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "coding/dispatch.hpp"
 #include "coding/points.hpp"
 #include "comm/partition.hpp"
 #include "pipeline/job.hpp"
@@ -11,21 +12,29 @@ namespace ensc {
 class Coder {
  public:
   /// `slots` lists the usable atoms. Without `targets`, they are the targets too.
-  Coder(Job& job, const Atoms& atoms, std::span<const Id> slots, std::optional<Atoms> targets = {});
+  Coder(Job& job, const Atoms& atoms, std::span<const Id> slots, std::optional<Atoms> targets = {})
+      : job_(job), atoms_(atoms), slots_(slots), targets_(targets) {}
 
+  /// At the peak, when solutions are collected.
+  static constexpr double kBytesPerNonzero = 26;
+  /// For the elastic net it is a guess: supports are not known before the solve.
+  static double expected_support(const Model& model, Index atoms, Index dimension);
   /// The memory that a coder and its solutions take, besides the dictionary.
-  static MemoryNeed need(const Communicator& comm, Index atoms, Index dimension, Index targets);
+  static MemoryNeed need(const Communicator& comm, const Model& model, Index atoms, Index dimension, Index targets);
 
-  /// The solutions of this rank's share of `targets`, optionally from those of another model.
-  std::vector<Solution> solve(const Model& model, std::span<const Id> targets,
-                              const std::vector<Solution>* starts = nullptr);
+  /// Collective, since the first call packs the dictionary. Both must not outlive the coder.
+  Problem problem(const Model& model);
+  BatchSolver solver(const Model& model);
 
-  [[nodiscard]] Problem problem(const Model& model) const {
-    return {*screen_, *gram_, targets_.value_or(screen_->atoms()), !targets_, model};
-  }
+  /// The solutions of this rank's share of the slots.
+  std::vector<Solution> solve(const BatchSolver& solver, const Workload& workload);
+  /// Self-expression, optionally from the solutions of another model.
+  std::vector<Solution> solve(const Model& model, const std::vector<Solution>* starts = nullptr);
 
  private:
   Job& job_;
+  Atoms atoms_;
+  std::span<const Id> slots_;
   std::optional<Atoms> targets_;
   std::optional<Screen> screen_;
   std::optional<GramSource> gram_;

@@ -11,8 +11,9 @@ PointSet::PointSet(Job& job, Points points, const std::string& name)
     : comm_(job.comm), points_(std::move(points)), partition_(comm_, 0) {
   job.clock.enter("prepare");
   NodeTeam team(comm_);
-  same_as_ = find_copies(atoms(), team);
-  slots_ = assign_slots(comm_, atoms(), same_as_.get());
+  const Census census = take_census(comm_, atoms());
+  same_as_ = census.same_as;
+  slots_ = assign_slots(comm_, atoms(), same_as_.get(), true);
   if (ids().empty()) refuse("every point of {} is zero; give a matrix that holds data", name);
   partition_ = Partition(comm_, std::ssize(ids()));
   slot_of_ = team.allocate<Id>(count());
@@ -21,9 +22,8 @@ PointSet::PointSet(Job& job, Points points, const std::string& name)
     for (Id slot = 0; slot < std::ssize(ids()); ++slot) slot_of_[ids()[slot]] = slot;
     for (Index point = 0; point < count(); ++point) slot_of_[point] = slot_of_[same_as_[point]];
   });
-  zeros_ = std::count(slot_of_.get(), slot_of_.get() + count(), -1);
-  comm_.note(fmt::format("holding {} x {} as {}, once per node: {} distinct points, {} copies, {} zero points",
-                         count(), atoms().dimension, name_of(atoms().type), ids().size(), copies(), zeros_));
+  comm_.note(fmt::format("holding {} x {} as {}, once per node: {}", count(), atoms().dimension,
+                         name_of(atoms().type), census.describe()));
 }
 
 SparseRows PointSet::by_slot(const std::vector<Solution>& solutions) const {

@@ -20,8 +20,6 @@ class PointSet {
   [[nodiscard]] std::span<const Id> ids() const { return slots_.ids; }
   /// The slot that stands for a point, or -1 for a zero point.
   [[nodiscard]] Id slot_of(Index point) const { return slot_of_[point]; }
-  [[nodiscard]] Index zeros() const { return zeros_; }
-  [[nodiscard]] Index copies() const { return count() - zeros_ - std::ssize(ids()); }
   /// Of the slots.
   [[nodiscard]] const Partition& partition() const { return partition_; }
 
@@ -42,7 +40,6 @@ class PointSet {
   Slots slots_;
   Partition partition_;
   SharedArray<Id> slot_of_;
-  Index zeros_ = 0;
 };
 
 }  // namespace ensc

@@ -5,32 +5,53 @@
 
 namespace ensc {
 
-std::string describe(const Model& model) {
+std::string describe(const Model& model, bool self_expression) {
   if (model.method == Method::omp) return fmt::format("omp, nonzeros {}", model.nonzeros);
   const std::string weight = model.gamma   ? fmt::format("gamma {}", *model.gamma)
                              : model.alpha ? fmt::format("alpha {}", *model.alpha)
                                            : "alpha auto";
   return fmt::format("lambda {}, {}{}", model.lambda, weight,
-                     model.lambda == 0 ? fmt::format(", nonzeros {}", model.nonzeros) : "");
+                     model.lambda == 0 && self_expression ? fmt::format(", nonzeros {}", model.nonzeros) : "");
 }
 
-PointSet open_points(Job& job, const PointSource& source, const SolveOptions& options, double bytes_per_point,
-                     std::string_view settings) {
+Points load_solved_points(const Communicator& comm, const PointSource& source, const Coefficients& solved,
+                          MemoryNeed other_need) {
+  if (solved.targets != source.points() || solved.preprocessing.features != source.features()) {
+    refuse(
+        "the coefficients come from other data: {} points of {} features, where {} has {} of {}; give their input, "
+        "or solve again",
+        solved.targets, solved.preprocessing.features, source.name(), source.points(), source.features());
+  }
+  Points points = load_points(comm, source, solved.preprocessing, other_need);
+  if (solved.input_identity != points.identity)
+    refuse("the coefficients come from other data: the values of {} differ; give their input, or solve again",
+           source.name());
+  return points;
+}
+
+PointSet open_points(Job& job, const PointSource& source, const SolveOptions& options, const PointsWanted& wanted) {
   job.clock.enter("load");
-  MemoryNeed need = Coder::need(job.comm, source.points(), dimension_after(source, options), source.points());
-  need.per_rank += bytes_per_point * static_cast<double>(source.points());
-  Points points = load_points(job.comm, source, options, need);
+  MemoryNeed need =
+      Coder::need(job.comm, options.model, source.points(), dimension_after(source, options), source.points());
+  need.per_rank += wanted.bytes_per_point * static_cast<double>(source.points());
+  Points points = wanted.solved != nullptr ? load_solved_points(job.comm, source, *wanted.solved, need)
+                                           : load_points(job.comm, source, options, need);
   job.journal.open(fmt::format("data {:016x}\n{}, affine {}, reduce {}, seed {}{}", points.identity,
-                               describe(options.model), options.affine, options.reduce, options.seed, settings));
+                               describe(options.model), options.affine, options.reduce, options.seed,
+                               wanted.settings));
   return {job, std::move(points), source.name()};
+}
+
+Model with_default_alpha(Model model) {
+  if (model.method == Method::elastic_net && !model.gamma && !model.alpha) model.alpha = 50;
+  return model;
 }
 
 Coefficients solve_points(Job& job, const PointSource& source, const SolveOptions& options) {
   validate(options);
-  const PointSet points = open_points(job, source, options, 0, "");
-  Model model = options.model;
-  if (model.method == Method::elastic_net && !model.gamma && !model.alpha) model.alpha = 50;
-  std::vector<Solution> solutions = Coder(job, points.atoms(), points.ids()).solve(model, points.ids());
+  const PointSet points = open_points(job, source, options, {});
+  const Model model = with_default_alpha(options.model);
+  std::vector<Solution> solutions = Coder(job, points.atoms(), points.ids()).solve(model);
   job.clock.enter("collect");
   Coefficients result = points.in_input_order(std::move(solutions), model);
   result.phases = job.clock.report();

@@ -33,8 +33,7 @@ void ActiveSet::solve_primal(const std::vector<Id>& atoms, Vector& coefficients,
   hessian_ = products.part(0, 0, size, size);
   correlations_ = products.row(size);
   for (Index i = 0; i < size; ++i) hessian_(i, i) += ridge_;
-  (void)subsolver;
-  solve_by_feature_sign(small_problem(tolerance / 4), coefficients);
+  solve_small(subsolver, small_problem(tolerance / 4), coefficients);
 }
 
 void ActiveSet::keep_support(const std::vector<Id>& atoms, const Vector& coefficients, double least) {

@@ -2,12 +2,16 @@
 
 #include <memory>
 
+#include "solver/omp.hpp"
 #include "solver/orgen.hpp"
 
 namespace ensc {
 namespace {
 
-std::unique_ptr<Pursuit> make_pursuit(const Problem& problem) { return std::make_unique<Orgen>(problem); }
+std::unique_ptr<Pursuit> make_pursuit(const Problem& problem) {
+  if (problem.model.method == Method::omp) return std::make_unique<MatchingPursuit>(problem);
+  return std::make_unique<Orgen>(problem);
+}
 
 void pursue(const Problem& problem, const Feed& feed) {
   Searcher searcher(problem.screen, feed.halt);
@@ -38,6 +42,16 @@ void pursue(const Problem& problem, const Feed& feed) {
 }
 
 }  // namespace
+
+std::vector<Solution> solve_here(const BatchSolver& solver, const std::vector<Task>& tasks) {
+  std::vector<Solution> solutions;
+  auto next = tasks.begin();
+  const std::atomic<bool> never = false;
+  solver({[&](bool) { return next == tasks.end() ? std::nullopt : std::optional(*next++); },
+          [&](Solution solution) { solutions.push_back(std::move(solution)); }, kMostInFlight, never});
+  std::ranges::sort(solutions, {}, [](const Solution& solution) { return solution.facts.slot; });
+  return solutions;
+}
 
 BatchSolver pursuit_solver(const Problem& problem) {
   return [problem](const Feed& feed) { pursue(problem, feed); };

@@ -9,6 +9,9 @@
 
 namespace ensc {
 
+/// Enough targets to spread the cost of reading a tile, and few enough that their codes stay in cache.
+constexpr Index kMostInFlight = 252;
+
 /// Where one thread gets its tasks and leaves its solutions.
 struct Feed {
   /// The next task, if one is ready. With `wait`, nothing means that no more will come.
@@ -21,6 +24,9 @@ struct Feed {
 
 /// Solves a feed's tasks on the calling thread. Several threads may call one at once.
 using BatchSolver = std::function<void(const Feed&)>;
+
+/// Solves tasks on the calling thread. The solutions come in order of slot.
+std::vector<Solution> solve_here(const BatchSolver& solver, const std::vector<Task>& tasks);
 
 /// The solver for the problem's model. Its targets move together, so that each search is one matrix product.
 BatchSolver pursuit_solver(const Problem& problem);

@@ -7,41 +7,35 @@ namespace {
 
 Vector times(const Matrix& rows, const Vector& vector) { return rows * vector; }
 
-Vector combination(const Matrix& rows, const Vector& weights) {
-  return product(weights.transpose(), rows).transpose();
-}
-
-/// Adds sign * rows' rows to the upper triangle.
-void add_outer_products(const Matrix& rows, double sign, Matrix& sum) {
-  constexpr Index band = 32;
-  for (Index first = 0; first < sum.rows(); first += band) {
-    const Index width = sum.cols() - first;
-    kernels::multiply_add(sign, {rows.data() + first, 1, rows.cols()}, block_of(rows.rightCols(width)),
-                          block_of(sum.block(first, first, std::min(band, width), width)));
-  }
-}
-
 Vector soft_threshold(const Vector& values, double threshold) {
   return values - values.cwiseMax(-threshold).cwiseMin(threshold);
 }
 
-/// The step in (0, 1] that minimises the dual along `direction`: the root of a rising, piecewise linear slope.
-double line_search(const DualProblem& problem, const Vector& scores, const Vector& rates, double offset,
-                   double curvature) {
-  const auto slope = [&](double step) {
-    return offset + step * curvature + soft_threshold(scores + step * rates, problem.threshold).dot(rates);
-  };
-  double low = 0;
-  double high = 1;
-  if (slope(high) <= 0) return high;
-  while (high - low > 0.02 * high && high > 1e-14) {
-    const double middle = low == 0 ? high / 4 : (low + high) / 2;
-    (slope(middle) <= 0 ? low : high) = middle;
-  }
-  return high;
+}  // namespace
+
+Vector combination(const ConstView<double>& rows, const Vector& weights) {
+  return product(weights.transpose(), rows).transpose();
 }
 
-}  // namespace
+void add_outer_products(const ConstView<double>& rows, double weight, Matrix& sum) {
+  constexpr Index band = 32;
+  for (Index first = 0; first < sum.rows() && rows.rows() > 0; first += band) {
+    const Index width = sum.cols() - first;
+    kernels::multiply_add(weight, {rows.data() + first, 1, rows.outerStride()}, block_of(rows.rightCols(width)),
+                          block_of(sum.block(first, first, std::min(band, width), width)));
+  }
+}
+
+double line_search(double first_slope, const std::function<double(double)>& slope) {
+  double low = 0;
+  double high = 1;
+  for (double step = 1; high - low > 0.01 * high && high > 1e-14; step = low == 0 ? high / 4 : (low + high) / 2) {
+    const double now = slope(step);
+    if (std::abs(now) <= -0.02 * first_slope) return step;
+    (now <= 0 ? low : high) = step;
+  }
+  return low > 0 ? low : high;
+}
 
 Vector solve_by_dual_newton(const DualProblem& problem, Vector residual) {
   const Matrix& atoms = problem.atoms;
@@ -68,9 +62,10 @@ Vector solve_by_dual_newton(const DualProblem& problem, Vector residual) {
     kernels::cholesky_solve(block_of(factor), direction.data());
     const Vector rates = times(atoms, direction);
     const bool stays = soft_threshold(scores + rates, problem.threshold).cwiseSign() == signs;
-    step = stays
-               ? 1
-               : line_search(problem, scores, rates, pull.dot(direction), problem.ridge * direction.squaredNorm());
+    step = stays ? 1 : line_search(pull.dot(direction) + excess.dot(rates), [&](double length) {
+      return (pull + length * problem.ridge * direction).dot(direction) +
+             soft_threshold(scores + length * rates, problem.threshold).dot(rates);
+    });
     residual += step * direction;
     scores += step * rates;
     if (same_piece && step <= 1e-14) break;

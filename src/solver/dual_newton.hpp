@@ -1,10 +1,19 @@
 #pragma once
 
+#include <functional>
+
 #include "kernels/products.hpp"
 
 // The elastic net with lambda < 1 as a smooth problem in the residual r = b - A c, for supports larger than the
 // dimension. There ridge * c = soft_threshold(A' r).
 namespace ensc {
+
+/// rows' * weights.
+Vector combination(const ConstView<double>& rows, const Vector& weights);
+/// Adds weight * rows' rows to the upper triangle.
+void add_outer_products(const ConstView<double>& rows, double weight, Matrix& sum);
+/// A step in (0, 1] near the minimum of a convex function along a line, from its slopes.
+double line_search(double first_slope, const std::function<double(double)>& slope);
 
 struct DualProblem {
   const Matrix& atoms;  ///< as rows
@@ -13,7 +22,7 @@ struct DualProblem {
   double ridge;      ///< (1 - lambda) / gamma
 };
 
-/// Newton's method with an exact line search, from `residual`. Returns the coefficients.
+/// Newton's method with a line search, from `residual`. Returns the coefficients.
 Vector solve_by_dual_newton(const DualProblem& problem, Vector residual);
 
 /// The minimiser when every atom has a coefficient of the given sign. Empty if rounding defeats the factorisation.

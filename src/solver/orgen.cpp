@@ -39,7 +39,8 @@ double Orgen::tolerance() const {
 
 void Orgen::set_gamma() {
   const Model& model = problem_.model;
-  solution_.facts.gamma = model.gamma ? *model.gamma : *model.alpha * model.lambda / solution_.facts.nearest;
+  if (model.gamma) solution_.facts.gamma = *model.gamma;
+  if (model.alpha) solution_.facts.gamma = *model.alpha * model.lambda / solution_.facts.nearest;
   state_.has_gamma = true;
 }
 

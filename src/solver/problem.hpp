@@ -13,7 +13,7 @@ struct Problem {
   Atoms targets;
   /// Target j is atom j, which it may not use, and slots are positions in the screen.
   bool self_expression = true;
-  Model model;  ///< with alpha or gamma
+  Model model;  ///< without alpha or gamma, each task brings its own gamma
 
   [[nodiscard]] const Atoms& atoms() const { return screen.atoms(); }
 };

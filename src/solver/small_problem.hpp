@@ -29,10 +29,20 @@ bool solve_signed(const SmallProblem& problem, std::span<const Id> places, const
 /// are hundreds. It may cycle; then it returns false, leaving coefficients that are no worse than before.
 bool try_block_pivoting(const SmallProblem& problem, Vector& coefficients);
 
-/// Each improves `coefficients` to the minimum. H may be singular.
-using SmallSolver = void (*)(const SmallProblem& problem, Vector& coefficients);
+/// The subsolvers. Each takes `coefficients` to the minimum, or for the last two close to it. H may be singular.
 
 /// Feature-sign search (Lee, Battle, Raina and Ng, 2006), adding several atoms per step.
 void solve_by_feature_sign(const SmallProblem& problem, Vector& coefficients);
+/// Least angle regression with the LASSO rule (Efron, Hastie, Johnstone and Tibshirani, 2004), always from zero.
+void solve_by_lars(const SmallProblem& problem, Vector& coefficients);
+/// Gradient projection; see gpsr.hpp.
+void solve_by_gpsr(const SmallProblem& problem, Vector& coefficients);
+
+/// Runs a subsolver. Feature-sign search then checks the answer, and removes what violations are left.
+inline void solve_small(Subsolver subsolver, const SmallProblem& problem, Vector& coefficients) {
+  if (subsolver == Subsolver::lars) solve_by_lars(problem, coefficients);
+  if (subsolver == Subsolver::gpsr) solve_by_gpsr(problem, coefficients);
+  solve_by_feature_sign(problem, coefficients);
+}
 
 }  // namespace ensc

@@ -1,5 +1,7 @@
 #include "spectral/eigensolver.hpp"
 
+#include <numeric>
+
 namespace ensc {
 namespace {
 
@@ -17,17 +19,14 @@ RowsView view(kernels::Block<double> block, Range rows, Index width) {
 
 }  // namespace
 
-Eigensolver::Eigensolver(const Graph& graph, const Components& components, Index capacity, std::uint64_t seed)
+Eigensolver::Eigensolver(const Graph& graph, const Components& components, Index count, Index capacity,
+                         std::uint64_t seed)
     : graph_(graph), normalized_(graph.weights().values), capacity_(capacity) {
   const std::vector<double>& degrees = graph.degrees();
-  Index linked = 0;
-  for (const Index size : components.sizes) {
-    linked += size > 1 ? size : 0;
-    known_ += size > 1 ? 1 : 0;
-  }
+  const Index linked = std::reduce(components.sizes.begin(), components.sizes.begin() + count);
   const Index stride = round_up(capacity + std::max<Index>(3, capacity / 8), kernels::kSparseWidthStep);
   width_ = std::min(stride, linked);
-  known_ = std::min(known_, width_);
+  known_ = std::min(count, width_);
   capacity_ = std::min(capacity, width_);
   graph.comm().together([&] {
     for (Index i = 0; i < graph.own(); ++i) {

@@ -10,8 +10,9 @@ namespace ensc {
 /// A block method finds repeated eigenvalues. All calls are collective, and give the same bits on any ranks.
 class Eigensolver {
  public:
-  /// Vertices without edges are left out, and have zero rows. At most `capacity` pairs will be asked for.
-  Eigensolver(const Graph& graph, const Components& components, Index capacity, std::uint64_t seed);
+  /// Only the first `count` components may have edges. Other vertices get zero rows. At most `capacity` pairs will
+  /// be asked for.
+  Eigensolver(const Graph& graph, const Components& components, Index count, Index capacity, std::uint64_t seed);
 
   /// Iterates until the first `count` pairs have converged, and returns them with this rank's rows.
   /// The answer does not depend on earlier calls for fewer. `looseness` multiplies the tolerance.

@@ -1,0 +1,39 @@
+#include "pipeline/regress.hpp"
+
+#include "cli/commands.hpp"
+#include "cli/summary.hpp"
+#include "pipeline/validate.hpp"
+
+namespace ensc::cli {
+
+void run_regress(Run& run) {
+  const RegressOptions& options = run.settings.regress;
+  validate(options);
+  InputRequest request = run.settings.input;
+  request.other_than = run.settings.targets;
+  const Input atoms = run.open(request);
+  request = {request.file, run.settings.targets, atoms.points, "", atoms.source->features(), true};
+  const Input targets = run.open(request);
+  const Coefficients coefficients = regress_targets(run.begin(), *atoms.source, *targets.source, options);
+  Writer writer(run.comm);
+  add_header(writer, "regress", coefficients.phases);
+  run.add_provenance(writer, atoms);
+  add_coefficients(writer, coefficients);
+  const bool is_lp = options.penalty == Penalty::lp;
+  writer.attributes("/", {{"targets", targets.dataset},
+                          {"penalty", is_lp                                  ? "lp"
+                                      : options.penalty == Penalty::min_norm ? "min-norm"
+                                                                             : "elastic-net"},
+                          {"normalize", Index{options.normalize ? 1 : 0}},
+                          {"subsolver", run.settings.subsolver}});
+  if (is_lp)
+    writer.attributes("/", {{"p", options.p},
+                            {"solution", options.p == 0  ? "greedy"
+                                         : options.p < 1 ? "local"
+                                                         : "global"}});
+  run.publish(writer);
+  say_coefficients(run.console, coefficients, describe(options));
+  say_ending(run, coefficients.phases);
+}
+
+}  // namespace ensc::cli

@@ -1,0 +1,61 @@
+#include "pipeline/alpha_walk.hpp"
+
+#include "graph/distribute.hpp"
+
+namespace ensc {
+
+AlphaWalk::AlphaWalk(Job& job, const PointSet& points, const Model& model, const Coefficients* solved, bool keep)
+    : job_(job),
+      points_(points),
+      solved_(solved),
+      keep_(keep),
+      coder_(job, points.atoms(), points.ids()),
+      models_(models(model)) {}
+
+std::vector<Model> AlphaWalk::models(const Model& model) {
+  if (model.alpha || model.gamma || model.method == Method::omp) return {model};
+  std::vector<Model> models;
+  for (const double alpha : {3, 10, 50, 200, 1000, 5000, 20000}) models.emplace_back(model).alpha = alpha;
+  return models;
+}
+
+bool AlphaWalk::is_dense(double mean_support, double last_mean_support) {
+  return last_mean_support > 0 && mean_support > 32 &&
+         (mean_support > 1.5 * last_mean_support || (mean_support > 100 && mean_support > last_mean_support));
+}
+
+std::shared_ptr<Solve> AlphaWalk::solve(std::size_t step) {
+  if (step < solves_.size()) return solves_[step];
+  const auto next = std::make_shared<Solve>();
+  next->model = models_[step];
+  if (solved_ == nullptr)
+    next->solutions = coder_.solve(next->model, step == 0 ? nullptr : &solves_.back()->solutions);
+  if (!keep_ && step > 0) solves_.back().reset();
+  job_.clock.enter("affinity");
+  const Index slots = points_.partition().rows();
+  std::vector<std::uint64_t> words(divide_up(slots, 64));
+  Index nonzeros = 0;
+  for_each_entry(rows(*next), points_.partition().mine().begin, [&](Index row, Index column, double) {
+    for (const Index slot : {row, column}) words[slot / 64] |= std::uint64_t{1} << (slot % 64);
+    ++nonzeros;
+  });
+  job_.comm.merge(words);
+  for (Index slot = 0; slot < slots; ++slot) next->linked.push_back((words[slot / 64] >> (slot % 64) & 1U) != 0);
+  next->mean_support = static_cast<double>(job_.comm.total(nonzeros)) / static_cast<double>(slots);
+  return solves_.emplace_back(next);
+}
+
+void AlphaWalk::walk(const std::function<double(const std::shared_ptr<Solve>&)>& score) {
+  double best = -HUGE_VAL;
+  double last_support = 0;
+  int doubts = 0;  // two clear falls end the walk, and so do three steps without a rise
+  for (std::size_t step = 0; step < models_.size() && doubts < 6; ++step) {
+    const std::shared_ptr<Solve> current = solve(step);
+    const double now = score(current);
+    doubts = now > best + 1e-4 ? 0 : doubts + (now < best - 0.02 ? 3 : 2);
+    best = std::max(best, now);
+    if (is_dense(current->mean_support, std::exchange(last_support, current->mean_support))) break;
+  }
+}
+
+}  // namespace ensc

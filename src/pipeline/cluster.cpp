@@ -1,0 +1,93 @@
+#include "pipeline/cluster.hpp"
+
+#include "metrics/subspaces.hpp"
+#include "pipeline/selection.hpp"
+#include "pipeline/solve.hpp"
+#include "pipeline/validate.hpp"
+
+namespace ensc {
+namespace {
+
+void require_enough_points(const ClusterOptions& options, Index points, std::string_view kind,
+                           const std::string& name) {
+  if (options.clusters.value_or(1) > points)
+    refuse("cannot make {} clusters from the {} {} of {}; give a smaller -k", *options.clusters, points, kind,
+           name);
+  if (options.eigenvectors.value_or(1) > points)
+    refuse("the {} {} of {} do not have {} eigenvectors; give fewer", points, kind, name, *options.eigenvectors);
+}
+
+/// Renumbers the slots' labels by each cluster's first member, and returns the labels of all points.
+std::vector<Id> label_points(const PointSet& points, Index clusters, std::vector<Id>& by_slot) {
+  std::vector<Id> numbers(clusters, -1);
+  std::vector<Id> labels(points.count(), -1);
+  Id next = 0;
+  for (Index point = 0; point < points.count(); ++point) {
+    if (points.slot_of(point) < 0 || by_slot[points.slot_of(point)] < 0) continue;
+    Id& number = numbers[by_slot[points.slot_of(point)]];
+    labels[point] = number < 0 ? number = next++ : number;
+  }
+  for (std::size_t slot = 0; slot < by_slot.size(); ++slot) by_slot[slot] = labels[points.ids()[slot]];
+  return labels;
+}
+
+}  // namespace
+
+double clustering_bytes_per_point(const Communicator& comm, const ClusterOptions& options) {
+  const int clusters = options.clusters.value_or(options.max_clusters);
+  const int width = std::max(GraphCutter::most_eigenvectors(clusters), options.eigenvectors.value_or(0)) + 8;
+  return 24 + (400 + 36.0 * width) / comm.size();
+}
+
+Clustering cluster_points(Job& job, const PointSource& source, const ClusterOptions& options,
+                          std::optional<Coefficients> solved) {
+  validate(options);
+  if (source.points() > 0) require_enough_points(options, source.points(), "points", source.name());
+  const std::string settings = fmt::format(
+      ", k {}, max-clusters {}, affinity {}, eigenvectors {}, restarts {}{}", options.clusters.value_or(0),
+      options.max_clusters, options.affinity ? options.affinity->name() : "auto", options.eigenvectors.value_or(0),
+      options.restarts, solved ? ", reused solve" : "");
+  const PointSet points = open_points(
+      job, source, options, {clustering_bytes_per_point(job.comm, options), settings, solved ? &*solved : nullptr});
+  require_enough_points(options, std::ssize(points.ids()), "distinct nonzero points", source.name());
+
+  Selection selection = select(job, points, options, solved ? &*solved : nullptr);
+  if (!selection.cut.converged)
+    job.comm.note(
+        "warning: the eigenvectors did not fully converge, because the graph is a long thin chain; check the "
+        "clusters");
+
+  job.clock.enter("subspaces");
+  Clustering result;
+  const int clusters = selection.candidates[selection.chosen].clusters;
+  result.labels = label_points(points, clusters, selection.cut.labels);
+  result.subspaces =
+      fit_subspaces(job.comm, points.atoms(), group_by_label(points.ids(), selection.cut.labels, clusters));
+  measure_assignment(job.comm, result.subspaces, points.atoms(), result);
+
+  job.clock.enter("collect");
+  result.affinity = points.in_input_order(std::exchange(selection.graph, nullptr)->weights());
+  result.embedding = points.in_input_order(std::exchange(selection.cut.embedding.vectors, {}));
+  result.eigenvalues = selection.cut.embedding.values;
+  result.coefficients = solved
+                            ? std::move(*solved)
+                            : points.in_input_order(std::move(selection.solve->solutions), selection.solve->model);
+  result.candidates = std::move(selection.candidates);
+  result.chosen = selection.chosen;
+  result.counts = std::move(selection.counts);
+  result.coefficients.phases = job.clock.report();
+  return result;
+}
+
+Assignment predict_points(Job& job, const PointSource& source, const Preprocessing& preprocessing,
+                          const Subspaces& subspaces) {
+  job.clock.enter("load");
+  const Points points =
+      load_points(job.comm, source, preprocessing, {0, 24.0 * static_cast<double>(source.points())});
+  job.clock.enter("subspaces");
+  Assignment assignment;
+  measure_assignment(job.comm, subspaces, points.atoms, assignment);
+  return assignment;
+}
+
+}  // namespace ensc

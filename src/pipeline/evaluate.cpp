@@ -1,0 +1,46 @@
+#include "pipeline/evaluate.hpp"
+
+#include "graph/affinity.hpp"
+#include "pipeline/solve.hpp"
+#include "screen/screen.hpp"
+
+namespace ensc {
+
+Evaluation evaluate(const Communicator& comm, const PointSource& source, const Truth& truth,
+                    const StoredResult& result, bool theory) {
+  Evaluation found;
+  if (!result.labels.empty()) {
+    if (std::ssize(result.labels) != source.points())
+      refuse("the result has {} labels, but {} has {} points; give the input that it was made from",
+             result.labels.size(), source.name(), source.points());
+    found.scores = score_labels(result.labels, truth.classes);
+  }
+  const Coefficients* coefficients = result.coefficients ? &*result.coefficients : nullptr;
+  if (theory &&
+      (coefficients == nullptr || coefficients->model.method == Method::omp || coefficients->model.lambda == 0)) {
+    refuse(
+        "--theory needs the coefficients of an elastic net with lambda above 0; give a result of `ensc cluster` or "
+        "`ensc solve` with one");
+  }
+  if (coefficients == nullptr) return found;
+  const Points points = load_solved_points(comm, source, *coefficients,
+                                           {theory ? Screen::bytes(source.points(), source.features()) : 0,
+                                            100.0 * static_cast<double>(source.points())});
+  // Copies and zero points are not in the dictionary or the graph.
+  std::vector<Id> classes = truth.classes;
+  const std::vector<Id> same_as = comm.gather(coefficients->same_as);
+  for (Id point = 0; point < source.points(); ++point) {
+    if (same_as[point] != point || points.atoms.scales[point] == 0) classes[point] = -1;
+  }
+  found.preservation = measure_preservation(comm, *coefficients, classes);
+  const SparseRows affinity =
+      result.affinity ? *result.affinity
+                      : build_affinity(comm, Partition(comm, source.points()), coefficients->rows, {}).weights();
+  found.connectivity = measure_connectivity(comm, affinity, classes, std::ssize(truth.names));
+  if (theory)
+    found.guarantees =
+        check_theory(comm, points.atoms, classes, comm.gather(coefficients->gamma), coefficients->model.lambda);
+  return found;
+}
+
+}  // namespace ensc

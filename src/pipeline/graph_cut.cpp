@@ -1,0 +1,84 @@
+#include "pipeline/graph_cut.hpp"
+
+#include "pipeline/strays.hpp"
+#include "spectral/kmeans.hpp"
+
+namespace ensc {
+
+Core::Core(const Graph& whole, double least_size, Index least_points, Index capacity, std::uint64_t seed)
+    : components_(find_components(whole)) {
+  const auto take_at_least = [&](double size) {
+    for (; count_ < std::ssize(components_.sizes) && static_cast<double>(components_.sizes[count_]) >= size;
+         ++count_)
+      points_ += components_.sizes[count_];
+  };
+  take_at_least(std::max(least_size, 2.0));
+  if (2 * points_ < whole.partition().rows() || points_ < least_points) take_at_least(2);
+  if (count_ < std::ssize(components_.sizes) && components_.sizes[count_] > 1) {
+    trimmed_.emplace(whole.subgraph([&](Index vertex, Index) { return components_.of[vertex] < count_; }));
+  }
+  if (count_ > 0) eigensolver_.emplace(trimmed_ ? *trimmed_ : whole, components_, count_, capacity, seed);
+}
+
+GraphCutter::GraphCutter(Job& job, const PointSet& points, const Graph& graph, const std::vector<bool>& linked,
+                         const ClusterOptions& options)
+    : job_(job),
+      points_(points),
+      graph_(graph),
+      linked_(linked),
+      options_(options),
+      clusters_(*options.clusters),
+      stray_size_(stray_size(graph.partition().rows(), clusters_)),
+      core_(make_core(graph)) {}
+
+std::unique_ptr<Core> GraphCutter::make_core(const Graph& graph) const {
+  job_.clock.enter("eigenvectors");
+  // The block is as wide for a given count as for the automatic choice, so that both get the same vectors.
+  return std::make_unique<Core>(graph, stray_size_, clusters_,
+                                std::max(most_eigenvectors(clusters_), options_.eigenvectors.value_or(0)),
+                                options_.seed);
+}
+
+Cut GraphCutter::cut_core(Core& core, Index eigenvectors) {
+  job_.clock.enter("eigenvectors");
+  Cut cut;
+  cut.embedding = core.eigensolver().converge(eigenvectors);
+  cut.converged = core.eigensolver().converged();
+  job_.clock.enter("kmeans");
+  cut.labels = core.count() >= clusters_
+                   ? merge_components(job_.comm, points_, core.components(), core.count(), clusters_)
+                   : cluster_directions(job_.comm, graph_.partition(), cut.embedding.vectors, clusters_,
+                                        options_.restarts, options_.seed);
+  return cut;
+}
+
+std::optional<Cut> GraphCutter::cut(Index eigenvectors) {
+  if (core_->points() < clusters_) return std::nullopt;
+  Cut cut = cut_core(*core_, eigenvectors);
+  // A few points that hang on by a thread can take a cluster just as a component would. Cut them loose and try
+  // again.
+  std::unique_ptr<Graph> loosened;
+  std::unique_ptr<Core> core;
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    std::vector<double> sizes(clusters_);
+    for (const Id label : cut.labels) {
+      if (label >= 0) ++sizes[label];
+    }
+    if (std::ranges::min(sizes) >= stray_size_) break;
+    const auto group = [&](Index slot) {
+      return cut.labels[slot] >= 0 && sizes[cut.labels[slot]] < stray_size_ ? cut.labels[slot] : -1;
+    };
+    auto next = std::make_unique<Graph>((loosened ? *loosened : graph_).subgraph([&](Index one, Index other) {
+      return group(one) == group(other);
+    }));
+    auto next_core = make_core(*next);
+    if (next_core->points() < clusters_ || next_core->points() >= (core ? core : core_)->points()) break;
+    core = std::move(next_core);
+    loosened = std::move(next);
+    cut = cut_core(*core, eigenvectors);
+  }
+  attach_strays(job_.comm, points_, (core ? core : core_)->components(), linked_, clusters_, cut.labels);
+  return cut;
+}
+
+}  // namespace ensc

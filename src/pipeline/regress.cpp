@@ -1,0 +1,111 @@
+#include "pipeline/regress.hpp"
+
+#include "comm/node_team.hpp"
+#include "core/sampling.hpp"
+#include "kernels/products.hpp"
+#include "pipeline/coder.hpp"
+#include "pipeline/solve.hpp"
+#include "pipeline/validate.hpp"
+#include "solver/lp.hpp"
+
+namespace ensc {
+namespace {
+
+/// The elastic net or OMP that serves a penalty, or starts it.
+Model model_for(const RegressOptions& options) {
+  Model model = options.model;
+  model.method = options.penalty == Penalty::lp && options.p == 0 ? Method::omp : Method::elastic_net;
+  if (options.penalty != Penalty::elastic_net)
+    model.lambda = options.penalty == Penalty::lp && options.p <= 1 ? 1 : 0;
+  if (options.penalty == Penalty::min_norm || model.method == Method::omp) model.gamma.reset();
+  return model;
+}
+
+Dictionary load_vectors(const Communicator& comm, const PointSource& source, bool normalize,
+                        MemoryNeed other_need) {
+  Dictionary vectors =
+      load_dictionary(comm, source, {false, other_need, "use fewer targets at a time, or more nodes"});
+  set_scales(comm, vectors, normalize);
+  if (const double longest = vectors.atoms.longest; longest > 1e30 || (longest > 0 && longest < 1e-30)) {
+    refuse(
+        "the longest vector of {} has length {:.1e}, outside the limits of 1e-30 to 1e30; rescale it, or give "
+        "--normalize",
+        source.name(), longest);
+  }
+  return vectors;
+}
+
+void report_inconsistent(const Communicator& comm, const Coefficients& result, const Atoms& targets) {
+  Index count = 0;
+  for (Index i = 0; i < result.rows.rows(); ++i) {
+    count +=
+        result.residual[i] > 1e-8 * rows_of(targets, std::array{static_cast<Id>(result.first + i)}).norm() ? 1 : 0;
+  }
+  if (count = comm.total(count); count > 0) {
+    comm.note(
+        fmt::format("warning: A c = b is inconsistent for {} of {} targets; they get the least-squares solution of "
+                    "least norm (see /points/residual)",
+                    count, result.targets));
+  }
+}
+
+}  // namespace
+
+std::string describe(const RegressOptions& options) {
+  const Model model = model_for(options);
+  if (options.penalty == Penalty::min_norm) return "min-norm";
+  if (options.penalty == Penalty::elastic_net || model.method == Method::omp) return describe(model, false);
+  return fmt::format("lp, p {}, gamma {}", options.p, *model.gamma);
+}
+
+Coefficients regress_targets(Job& job, const PointSource& atom_source, const PointSource& target_source,
+                             const RegressOptions& options) {
+  validate(options);
+  if (atom_source.features() != target_source.features()) {
+    refuse("the atoms of {} have {} features, but the targets of {} have {}; check --points", atom_source.name(),
+           atom_source.features(), target_source.name(), target_source.features());
+  }
+  const Communicator& comm = job.comm;
+  const Model model = model_for(options);
+  const bool dense = model.lambda == 0;
+  job.clock.enter("load");
+  MemoryNeed need = Coder::need(comm, model, atom_source.points(), atom_source.features(), target_source.points());
+  if (dense)
+    need.per_rank += Coder::kBytesPerNonzero * static_cast<double>(atom_source.points()) *
+                     static_cast<double>(divide_up(target_source.points(), comm.size()));
+  const Dictionary dictionary = load_vectors(comm, atom_source, options.normalize, need);
+  const Dictionary targets = load_vectors(comm, target_source, options.normalize, {});
+  if (dictionary.atoms.longest == 0)
+    refuse("every atom of {} is zero; give a dictionary that holds data", atom_source.name());
+  const std::uint64_t identity = scramble(dictionary.identity) + targets.identity;
+  job.journal.open(
+      fmt::format("data {:016x}\nregress {}, normalize {}", identity, describe(options), options.normalize));
+
+  job.clock.enter("prepare");
+  // Ordering the atoms pays only over many searches, and dense rows need them in input order.
+  const Slots slots = assign_slots(comm, dictionary.atoms, nullptr, !dense && targets.atoms.count >= 200);
+  const std::vector<Id> numbers = first_ids(targets.atoms.count);
+  const bool is_lp = options.penalty == Penalty::lp;
+  NodeTeam team(comm);
+  Coder coder(job, dictionary.atoms, slots.ids, targets.atoms);
+  const BatchSolver solver =
+      is_lp && options.p > 1
+          ? convex_lp_solver(dictionary.atoms, slots.ids, targets.atoms, options.p, *model.gamma, team)
+      : is_lp && options.p > 0 && options.p < 1 ? concave_lp_solver(coder.problem(model), options.p)
+                                                : coder.solver(model);
+  std::vector<Solution> solutions = coder.solve(solver, {numbers, dictionary.atoms.count, "regress"});
+
+  job.clock.enter("collect");
+  Coefficients result =
+      collect_coefficients(comm, std::move(solutions), numbers, targets.atoms.count, dictionary.atoms.count);
+  result.model = model;
+  result.input_identity = identity;
+  if (options.penalty == Penalty::min_norm) report_inconsistent(comm, result, targets.atoms);
+  if (is_lp && options.p > 0 && options.p < 1)
+    comm.note(
+        "with p < 1 the problem is not convex: each row is a local solution, which may not be the global one");
+  result.phases = job.clock.report();
+  return result;
+}
+
+}  // namespace ensc

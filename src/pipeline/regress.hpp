@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/point_source.hpp"
+#include "pipeline/job.hpp"
+
+namespace ensc {
+
+/// Each target's coefficients over the atoms.
+Coefficients regress_targets(Job& job, const PointSource& atoms, const PointSource& targets,
+                             const RegressOptions& options);
+
+std::string describe(const RegressOptions& options);
+
+}  // namespace ensc

@@ -1,0 +1,68 @@
+#include "solver/omp.hpp"
+
+#include "core/sampling.hpp"
+
+namespace ensc {
+
+void MatchingPursuit::begin() {
+  solution_.atoms.clear();
+  basis_.clear();
+  weights_.clear();
+  query_.wanted = 16;
+}
+
+/// False if the chosen atoms already span it.
+bool MatchingPursuit::add(Id atom) {
+  Vector rest = rows_of(problem_.atoms(), {&atom, 1}).transpose();
+  const double length = rest.norm();
+  Vector weights = Vector::Zero(std::ssize(basis_) + 1);
+  for (int pass = 0; pass < 2; ++pass) {
+    for (Index i = 0; i < std::ssize(basis_); ++i) {
+      const double along = basis_[i].dot(rest);
+      rest -= along * basis_[i];
+      weights[i] += along;
+    }
+  }
+  const double height = weights[std::ssize(basis_)] = rest.norm();
+  if (height <= 1e-9 * length) return false;
+  basis_.emplace_back(rest / height);
+  weights_.push_back(std::move(weights));
+  solution_.atoms.push_back(atom);
+  query_.vector -= basis_.back().dot(query_.vector) * basis_.back();
+  return true;
+}
+
+void MatchingPursuit::finish() {
+  const Index count = std::ssize(basis_);
+  Vector values(count);
+  for (Index i = 0; i < count; ++i) values[i] = basis_[i].dot(target_);
+  for (Index i = count - 1; i >= 0; --i) {
+    values[i] /= weights_[i][i];
+    values.head(i) -= values[i] * weights_[i].head(i);
+  }
+  std::vector<Id> order = first_ids(count);
+  std::ranges::sort(order, {}, [&](Id i) { return solution_.atoms[i]; });
+  std::ranges::sort(solution_.atoms);
+  solution_.values.clear();
+  for (const Id i : order) solution_.values.push_back(values[i]);
+  Vector residual = target_;
+  problem_.atoms().subtract(solution_.atoms, solution_.values.data(), residual.data());
+  problem_.atoms().dot(solution_.atoms, residual.data(), values.data());
+  solution_.facts.residual = residual.norm();
+  solution_.facts.violation = count == 0 ? 0 : values.cwiseAbs().maxCoeff();
+  solution_.facts.rounds = static_cast<int>(count);
+}
+
+bool MatchingPursuit::advance() {
+  const auto best = certain_best(outsiders(0, true));
+  if (!best) return true;
+  if (basis_.empty()) solution_.facts.nearest = best->score;
+  const double length = target_.norm();
+  const bool added = best->score > kOrthogonal * length * problem_.atoms().longest && add(best->atom);
+  query_.wanted = 16;
+  if (added && std::ssize(basis_) < problem_.model.nonzeros && query_.vector.norm() > 1e-6 * length) return true;
+  finish();
+  return false;
+}
+
+}  // namespace ensc
