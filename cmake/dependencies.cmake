@@ -8,3 +8,15 @@ endif()
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 ensc_import(deflate libdeflate.h deflate)
 ensc_import(lzf lzf.h lzf liblzf)
+
+# Sets RESULT to a Python that can import the modules, or to nothing.
+function(ensc_find_python result modules)
+  foreach(candidate ${Python3_EXECUTABLE} python3 /usr/bin/python3)
+    execute_process(COMMAND ${candidate} -c "import ${modules}, sys; print(sys.executable)" OUTPUT_VARIABLE found
+                    OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    if(found)
+      break()
+    endif()
+  endforeach()
+  set(${result} "${found}" PARENT_SCOPE)
+endfunction()

@@ -23,7 +23,7 @@ class PointsView {
   PointsView(const Eigen::DenseBase<Derived>& points)
       : rows_(points.rows()), columns_(points.cols()) {  // NOLINT(google-explicit-constructor)
     if constexpr (std::is_same_v<typename Derived::Scalar, double> &&
-                  (Derived::Flags & Eigen::DirectAccessBit) != 0) {
+                  (Derived::Flags & Eigen::DirectAccessBit) != 0 && requires { points.derived().data(); }) {
       data_ = points.derived().data();
       row_step_ = points.derived().rowStride();
       column_step_ = points.derived().colStride();

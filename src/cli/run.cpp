@@ -79,10 +79,10 @@ Error Run::explain_stop() const {
   const std::string cause = caught_signal() != nullptr ? fmt::format("on {}", caught_signal())
                             : out_of_time()            ? "at the time limit"
                                                        : "on request";
-  if (!checkpoint_)
+  if (settings.checkpoint.empty())
     return {Failure::running,
             fmt::format("stopped {}, and nothing was saved; use --checkpoint DIR to keep progress", cause)};
-  if (!checkpoint_->saved_progress())
+  if (!checkpoint_ || !checkpoint_->saved_progress())
     return {Failure::running, fmt::format("stopped {} before any new progress was saved; allow more time", cause)};
   return {Failure::stopped, fmt::format("stopped {}, with progress saved in {}; run the same command to resume",
                                         cause, settings.checkpoint)};

@@ -83,7 +83,7 @@ AxisChoice choose_axis(const h5::Object& root, const StoredMatrix& matrix, const
   const Reading by_columns = reading_of(matrix, Axis::columns);
   if (labels && (*labels == by_rows.points) != (*labels == by_columns.points))
     return {*labels == by_rows.points ? Axis::rows : Axis::columns, "to match --truth"};
-  if ((request.features == by_rows.features) != (request.features == by_columns.features)) {
+  if (request.features > 0 && (request.features == by_rows.features) != (request.features == by_columns.features)) {
     return {request.features == by_rows.features ? Axis::rows : Axis::columns, "to match the number of features"};
   }
   // Where neither axis can be right, the caller's message about the mismatch is the useful one.

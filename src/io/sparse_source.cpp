@@ -30,11 +30,13 @@ class SparseSource final : public StoredSource {
     offsets_ = whole_numbers(pointers, 0, lines + 1);
     if (offsets_[0] != 0 || !std::ranges::is_sorted(offsets_))
       malformed(fmt::format("the index pointers in {} do not rise from 0", pointers.path()));
-    const Index stored = std::min(indices_ ? indices_->size() : 0, values_ ? values_->size() : 0);
+    const Index index_count = indices_ ? indices_->size() : 0;
+    const Index value_count = values_ ? values_->size() : 0;
     // Only MATLAB stores spare entries.
-    if (offsets_.back() > stored || (offsets_.back() < stored && !matrix.object.has("jc"))) {
-      malformed(
-          fmt::format("its index pointers end at {}, but it has {} indices and values", offsets_.back(), stored));
+    if (offsets_.back() > std::min(index_count, value_count) ||
+        (offsets_.back() < std::max(index_count, value_count) && !matrix.object.has("jc"))) {
+      malformed(fmt::format("its index pointers end at {}, but it has {} indices and {} values", offsets_.back(),
+                            index_count, value_count));
     }
     for (Index line = 0; line < lines; ++line) {
       if (line == 0 || offsets_[line] - offsets_[starts_.back()] > 4 * kPieceEntries) starts_.push_back(line);

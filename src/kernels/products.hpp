@@ -46,11 +46,16 @@ T* cache_aligned(T* memory) {
 template <class T>
 class Scratch {
  public:
-  /// The contents are arbitrary, and stay valid until the next call.
+  /// Valid until the next call. A block with more rows of the same width keeps the old rows' values.
   kernels::Block<T> block(Index rows, Index columns) {
     constexpr Index line = 64 / sizeof(T);
     const Index stride = (divide_up(columns, line) | 1) * line;  // an odd number of lines spreads over cache sets
-    if (std::ssize(memory_) < rows * stride + line) memory_.resize(rows * stride + line);
+    if (std::ssize(memory_) < rows * stride + line) {
+      std::vector<T> larger(rows * stride + line);
+      if (!memory_.empty())
+        std::copy_n(cache_aligned(memory_.data()), memory_.size() - line, cache_aligned(larger.data()));
+      memory_ = std::move(larger);
+    }
     return {cache_aligned(memory_.data()), rows, columns, stride};
   }
 

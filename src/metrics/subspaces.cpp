@@ -19,16 +19,35 @@ Index shared_dimension(Index dimension, Index mean_size) {
   return std::max<Index>(std::min<Index>({20, dimension / 3, mean_size / 3}), 1);
 }
 
+/// The dimension at the last clear gap among a sample's principal mean squares, if there is one.
+std::optional<Index> dimension_at_gap(const Vector& energies, const Matrix& sample) {
+  const Index points = sample.rows();
+  for (Index d = 1; d < energies.size() && (d < points || d == 1); ++d) {
+    if (energies[d] <= kRounding * energies[0]) return d;
+  }
+  // The last values of a nearly square sample fall steeply by chance.
+  for (Index d = std::min(energies.size() - 1, points / 2); d > 1; --d) {
+    if (energies[d - 1] > kClearGap * energies[d]) return d;
+  }
+  // Most real data has a gap after its mean direction. It marks a line only if what follows stays near the edge of
+  // the spectrum of pure noise (the Marchenko-Pastur law).
+  if (energies.size() == 1) return 1;
+  const auto others = static_cast<double>(sample.cols() - 1);
+  const double edge = (1 - energies[0]) / others * std::pow(1 + std::sqrt(others / static_cast<double>(points)), 2);
+  if (energies[0] > kClearGap * energies[1] && energies[1] < 1.3 * edge) return 1;
+  return std::nullopt;
+}
+
 Matrix fit_basis(const Atoms& atoms, std::span<const Id> members, Index shared) {
   const Matrix sample =
       rows_of(atoms, spread_sample(members, std::clamp<Index>(500'000 / atoms.dimension, 1000, 4000)));
   const Index most = std::min(sample.rows() + 1, sample.cols());
   Eigenpairs axes = principal_axes(sample, std::min(kFirstAxes, most), 2);
-  std::optional<Index> dimension = dimension_at_gap(axes.values, sample.rows());
+  std::optional<Index> dimension = dimension_at_gap(axes.values, sample);
   // A flat start may be the inside of a larger subspace.
   if (!dimension && most > kFirstAxes && axes.values[kFirstAxes - 1] > 0.1 * axes.values[1]) {
     axes = principal_axes(sample, std::min(kMostAxes, most), 2);
-    dimension = dimension_at_gap(axes.values, sample.rows());
+    dimension = dimension_at_gap(axes.values, sample);
   }
   return axes.vectors.leftCols(dimension.value_or(std::min(shared, divide_up(sample.rows(), 2)))).transpose();
 }
@@ -41,20 +60,6 @@ Groups group_by_label(std::span<const Id> ids, std::span<const Id> labels, Index
     if (labels[i] >= 0 && labels[i] < count) groups[labels[i]].push_back(ids[i]);
   }
   return groups;
-}
-
-std::optional<Index> dimension_at_gap(const Vector& energies, Index points) {
-  for (Index d = 1; d < energies.size() && (d < points || d == 1); ++d) {
-    if (energies[d] <= kRounding * energies[0]) return d;
-  }
-  // The last values of a nearly square sample fall steeply by chance.
-  for (Index d = std::min(energies.size() - 1, points / 2); d > 1; --d) {
-    if (energies[d - 1] > kClearGap * energies[d]) return d;
-  }
-  // Most real data has a gap after its mean direction. It marks a line only if mere noise follows.
-  const Index later = std::min({energies.size() - 1, points / 2, Index{6}});
-  if (later > 0 && energies[0] > kClearGap * energies[1] && energies[1] < 2 * energies[later]) return 1;
-  return std::nullopt;
 }
 
 Subspaces fit_subspaces(const Communicator& comm, const Atoms& atoms, const Groups& groups) {

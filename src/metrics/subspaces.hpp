@@ -13,9 +13,6 @@ using Groups = std::vector<std::vector<Id>>;
 /// The `ids` with each label from 0 to count - 1. Other labels are left out.
 Groups group_by_label(std::span<const Id> ids, std::span<const Id> labels, Index count);
 
-/// The dimension at the last clear gap among the principal mean squares of `points` points, if there is one.
-std::optional<Index> dimension_at_gap(const Vector& energies, Index points);
-
 /// Collective. Each group's subspace has the dimension at its gap. Groups without one share a dimension, so that
 /// distances to them can be compared.
 Subspaces fit_subspaces(const Communicator& comm, const Atoms& atoms, const Groups& groups);

@@ -14,7 +14,10 @@ class FeatureSign {
     }
     // The smallest are the likeliest to leave, which is cheapest at the end of the factor.
     std::ranges::sort(support, std::greater(), [&](Id i) { return std::abs(current_[i]); });
-    factor_.add(support, signs_);
+    if (factor_.add(support, signs_)) return;
+    // A start on dependent atoms is no use.
+    factor_.reset(problem);
+    current_.setZero();
   }
 
   /// Adds up to `most` violators, each the best given those before it. Returns how many.
@@ -68,7 +71,8 @@ class FeatureSign {
 }  // namespace
 
 void solve_by_feature_sign(const SmallProblem& problem, Vector& coefficients) {
-  if ((coefficients.array() != 0).count() > 64 && try_block_pivoting(problem, coefficients)) return;
+  if (!problem.implicit && (coefficients.array() != 0).count() > 64 && try_block_pivoting(problem, coefficients))
+    return;
   thread_local SupportFactor factor;
   FeatureSign search(problem, coefficients, factor);
   search.descend();

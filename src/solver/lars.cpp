@@ -14,7 +14,7 @@ void solve_by_lars(const SmallProblem& problem, Vector& coefficients) {
   for (Index step = 0; step < 100 + 20 * problem.size(); ++step) {
     factor.optimum(goal);
     factor.drift(rates);
-    const Vector turns = problem.correlations - problem.slopes(rates);
+    const Vector turns = problem.times(rates);
     double next = 0;
     Id changing = -1;
     for (Id i = 0; i < problem.size(); ++i) {

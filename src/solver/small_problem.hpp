@@ -5,6 +5,12 @@
 
 namespace ensc {
 
+/// H = atoms atoms' + ridge I, for a problem too large to hold it.
+struct ImplicitHessian {
+  kernels::Block<const double> atoms;
+  double ridge;
+};
+
 /// The elastic net on an active set, divided by gamma: minimise c' H c / 2 - q' c + threshold |c|_1.
 struct SmallProblem {
   kernels::Block<const double> hessian;   ///< H: the Gram matrix, plus (1 - lambda) / gamma on the diagonal
@@ -12,13 +18,14 @@ struct SmallProblem {
   double threshold;                       ///< lambda / gamma
   double tolerance;                       ///< on the optimality conditions
 
-  [[nodiscard]] Index size() const { return hessian.rows; }
-  /// q - H c.
-  [[nodiscard]] Vector slopes(const Vector& coefficients) const {
-    Vector result = correlations;
-    kernels::multiply_add(-1, {coefficients.data(), 0, 1}, hessian, {result.data(), 1, size(), size()});
-    return result;
-  }
+  std::optional<ImplicitHessian> implicit{};  ///< in place of `hessian`: runs a subsolver without ORGEN
+
+  [[nodiscard]] Index size() const { return correlations.size(); }
+  [[nodiscard]] double diagonal(Index i) const;
+  void copy_row(Index i, double* row) const;
+  /// H c.
+  [[nodiscard]] Vector times(const Vector& coefficients) const;
+  [[nodiscard]] Vector slopes(const Vector& coefficients) const { return correlations - times(coefficients); }
 };
 
 /// The minimiser over the atoms at `places`, with their signs taken as given. False if they are nearly dependent.
@@ -35,7 +42,7 @@ bool try_block_pivoting(const SmallProblem& problem, Vector& coefficients);
 void solve_by_feature_sign(const SmallProblem& problem, Vector& coefficients);
 /// Least angle regression with the LASSO rule (Efron, Hastie, Johnstone and Tibshirani, 2004), always from zero.
 void solve_by_lars(const SmallProblem& problem, Vector& coefficients);
-/// Gradient projection; see gpsr.hpp.
+/// Gradient projection with Barzilai-Borwein steps (GPSR-BB: Figueiredo, Nowak and Wright, 2007).
 void solve_by_gpsr(const SmallProblem& problem, Vector& coefficients);
 
 /// Runs a subsolver. Feature-sign search then checks the answer, and removes what violations are left.

@@ -16,14 +16,14 @@ void SupportFactor::reset(const SmallProblem& problem) {
   const Index size = problem.size();
   // Whole vectors; the padding stays zero.
   const Index padded = round_up(size, 8);
-  rows_ = memory_.block(size, padded);
+  rows_ = memory_.block(problem.implicit ? 0 : size, padded);
   members_.clear();
   reduced_.clear();
   signs_.setZero(size);
   slopes_.setZero(padded);
   slopes_.head(size) = problem.correlations;
   curvatures_.setZero(padded);
-  for (Index i = 0; i < size; ++i) curvatures_[i] = problem.hessian(i, i);
+  for (Index i = 0; i < size; ++i) curvatures_[i] = problem.diagonal(i);
   curvature_floor_ = 1e-6 * curvatures_.maxCoeff();
   limits_.setConstant(padded, problem.threshold + problem.tolerance);
   gains_.resize(padded);
@@ -44,7 +44,7 @@ void SupportFactor::eliminate(Index first, std::span<const Id> atoms) {
 
 void SupportFactor::finish_row(Id atom, double sign) {
   double* row = rows_.row(std::ssize(members_));
-  row[atom] = std::max(row[atom], kLeastPivot * problem_->hessian(atom, atom));
+  row[atom] = std::max(row[atom], kLeastPivot * problem_->diagonal(atom));
   const double scale = 1 / std::sqrt(row[atom]);
   reduced_.push_back((slopes_[atom] - sign * problem_->threshold) * scale);
   kernels::apply_row({scale, reduced_.back(), 1}, row, slopes_.data(), curvatures_.data(), rows_.columns);
@@ -53,21 +53,26 @@ void SupportFactor::finish_row(Id atom, double sign) {
   limits_[atom] = HUGE_VAL;
 }
 
-void SupportFactor::add(std::span<const Id> atoms, const Vector& signs) {
+bool SupportFactor::add(std::span<const Id> atoms, const Vector& signs) {
+  if (const Index needed = std::ssize(members_) + std::ssize(atoms); needed > rows_.rows)
+    rows_ = memory_.block(needed + needed / 4, rows_.columns);
   constexpr Index band = 8;
   for (Index done = 0; done < std::ssize(atoms); done += band) {
     const auto batch = atoms.subspan(done, std::min(band, std::ssize(atoms) - done));
     const Index first = std::ssize(members_);
     for (Index i = 0; i < std::ssize(batch); ++i) {
-      double* end = std::copy_n(problem_->hessian.row(batch[i]), problem_->size(), rows_.row(first + i));
-      std::fill(end, rows_.row(first + i) + rows_.columns, 0.0);
+      problem_->copy_row(batch[i], rows_.row(first + i));
+      std::fill(rows_.row(first + i) + problem_->size(), rows_.row(first + i) + rows_.columns, 0.0);
     }
     eliminate(0, batch);
     for (const Id& atom : batch) {
       eliminate(first, {&atom, 1});
+      if (atoms.size() > 1 && rows_(std::ssize(members_), atom) < kLeastPivot * problem_->diagonal(atom))
+        return false;
       finish_row(atom, signs[atom] > 0 ? 1 : -1);
     }
   }
+  return true;
 }
 
 void SupportFactor::remove(Index place) {
@@ -112,6 +117,6 @@ Index SupportFactor::steepest_outsider() {
                                  gains_.data(), rows_.columns);
 }
 
-bool SupportFactor::spans(Index atom) const { return curvatures_[atom] < 1e-10 * problem_->hessian(atom, atom); }
+bool SupportFactor::spans(Index atom) const { return curvatures_[atom] < 1e-10 * problem_->diagonal(atom); }
 
 }  // namespace ensc

@@ -12,7 +12,8 @@ class SupportFactor {
   void reset(const SmallProblem& problem);
 
   /// Adds atoms whose coefficients will have the signs of `signs[atom]`.
-  void add(std::span<const Id> atoms, const Vector& signs);
+  /// Returns false, and needs a reset(), if several are given and the members come to span one of them.
+  bool add(std::span<const Id> atoms, const Vector& signs);
   /// Removes the member at `place`.
   void remove(Index place);
 

@@ -1,0 +1,1 @@
+"""Writes a result of ensc as one self-contained page."""

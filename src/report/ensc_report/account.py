@@ -1,0 +1,80 @@
+"""The plain words that open the report: what the result is, and what is doubtful in it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .result import Array, Result
+
+
+def some_clusters(numbers: Array) -> str:
+    more = f" and {len(numbers) - 8} more" if len(numbers) > 8 else ""
+    return ("cluster " if len(numbers) == 1 else "clusters ") + ", ".join(map(str, numbers[:8])) + more
+
+
+def summary(result: Result) -> Iterator[str]:
+    settings = result.settings
+    source = f"{settings['dataset']} in {settings['input']}"
+    if "labels" in result:
+        sizes = result.sizes
+        yield (
+            f"The {len(result.labels):,} points of {source} fall into {len(sizes)} clusters "
+            f"of {sizes.min():,} to {sizes.max():,} points."
+        )
+    if "coefficients" in result:
+        rows = len(result.file["points/gamma"])
+        yield (
+            f"Each of the {rows:,} rows of coefficients uses {len(result.file['coefficients/data']) / rows:.1f} "
+            f"atoms on average. The optimality conditions hold to {float(settings['worst_violation']):.0e}."
+        )
+    if "candidates" in result:
+        used = ", ".join(f"{name} {settings[name]}" for name in ("alpha", "gamma", "affinity") if name in settings)
+        tried = len(result["candidates/score"])
+        how = f"chosen without labels from {tried} candidates" if tried > 1 else "as given"
+        yield f"The settings are {used} and {settings['eigenvectors']} eigenvectors, {how}."
+        inside = np.average(result.weight_inside, weights=result.sizes)
+        yield f"On average {inside:.0%} of a cluster's affinity stays inside it."
+    if "truth" in result and "labels" in result and result.confusion.any():
+        purity = result.confusion.max(axis=0).sum() / result.confusion.sum()
+        yield f"By the given labels, {purity:.1%} of the points belong to the commonest class of their cluster."
+
+
+def graph_doubts(result: Result) -> Iterator[str]:
+    leaky = np.flatnonzero(result.weight_inside < 0.7)
+    if len(leaky) > 0:
+        yield (
+            f"More than 30% of the affinity leaves {some_clusters(leaky)}, so the graph does not separate there. "
+            "Try fewer clusters, a smaller alpha, or --reduce for noisy data."
+        )
+    clusters = len(result.sizes)
+    if clusters > 1 and np.count_nonzero(result["eigenvalues"] > 1 - 1e-9) > clusters:
+        yield "The graph has more separate parts than there are clusters, so some were merged. Try a larger k."
+    if "cluster_counts" in result:
+        counts, gaps = result["cluster_counts/clusters"], result["cluster_counts/score"]
+        if len(gaps) > 1 and gaps[0] < 3 * gaps[1]:
+            yield f"The number of clusters was estimated, and {counts[1]} is nearly as likely as {counts[0]}."
+
+
+def label_doubts(result: Result) -> Iterator[str]:
+    unassigned = np.count_nonzero(result.labels < 0)
+    if unassigned > 0:
+        yield f"{unassigned:,} points have no cluster: they are zero, or nothing links to them."
+    tiny = np.flatnonzero(result.sizes < result.sizes.mean() / 10)
+    if len(tiny) > 0:
+        yield f"Under a tenth of the mean size: {some_clusters(tiny)}."
+    own, other = result["points/distance"], result["points/next_distance"]
+    for doubtful, least, words in (
+        (other < own, 0.05, "lie nearer to another cluster's subspace than to their own"),
+        (own > 0.7, 0.01, "lie more than 45 degrees from their cluster's subspace, so subspaces describe them poorly"),
+    ):
+        if doubtful.mean() > least:
+            yield f"{doubtful.mean():.0%} of the points {words}."
+
+
+def doubts(result: Result) -> Iterator[str]:
+    if float(result.settings.get("worst_violation", 0)) > 1e-6:
+        yield "Some coefficients miss the optimality conditions by more than 1e-6. Use a smaller alpha or gamma."
+    if "affinity" in result:
+        yield from graph_doubts(result)
+    if "labels" in result:
+        yield from label_doubts(result)

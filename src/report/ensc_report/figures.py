@@ -1,0 +1,155 @@
+"""The report's figures. Each has a bounded size, whatever the number of points."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.colors import PowerNorm
+from matplotlib.ticker import MaxNLocator
+
+from .result import Array, Result
+
+BLUE, ORANGE = "#2a6fb0", "#d9730d"
+
+
+def colours(labels: Array) -> Array:
+    palette = colormaps["tab20"](np.r_[0:20:2, 1:20:2])
+    return np.asarray(palette[labels % len(palette)])
+
+
+def count_along_x(axes: Axes, name: str) -> None:
+    axes.set_xlabel(name)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+
+
+def affinity(axes: Axes, result: Result) -> None:
+    points = len(result.labels)
+    bins = min(points, 300)
+    cell = np.empty(points, dtype=np.int64)
+    cell[np.argsort(np.where(result.labels < 0, points, result.labels), kind="stable")] = np.arange(points) * bins // points
+    image = np.zeros(bins * bins)
+    for rows, columns, weights in result.edges():
+        image += np.bincount(cell[rows] * bins + cell[columns], weights, len(image))
+    scale = PowerNorm(0.5, 0, np.quantile(image[image > 0], 0.98))
+    axes.imshow(image.reshape(bins, bins), cmap="Blues", norm=scale, extent=(0, points, points, 0))
+    axes.set(xlabel="points, by cluster", yticks=[])
+    axes.locator_params(axis="x", nbins=4)
+
+
+def eigenvalues(axes: Axes, result: Result) -> None:
+    values = result["eigenvalues"]
+    axes.plot(np.arange(1, len(values) + 1), values, "o", color=BLUE, markersize=4)
+    axes.axvline(len(result.sizes) + 0.5, color=ORANGE, linestyle="--")
+    axes.ticklabel_format(axis="y", useOffset=False)
+    axes.set_ylabel("eigenvalue")
+    count_along_x(axes, "rank")
+
+
+def embedding(axes: Axes, result: Result) -> None:
+    rows, labels = result.sample("embedding", 8000)
+    lengths = np.linalg.norm(rows, axis=1)
+    rows, labels = rows[lengths > 0] / lengths[lengths > 0, None], labels[lengths > 0]
+    # Clusters lie near the corners of a simplex, which no plane of principal axes keeps apart. So put their centres
+    # on a circle, and each point where its likeness to them pulls it.
+    centres = np.zeros((len(result.sizes), rows.shape[1]))
+    np.add.at(centres, labels, rows)
+    centres /= np.maximum(np.linalg.norm(centres, axis=1, keepdims=True), 1e-12)
+    pulls = (rows @ centres.T) ** 2
+    corners = np.exp(2j * np.pi * np.arange(len(centres)) / len(centres))
+    jitter = np.random.default_rng(0).normal(scale=0.012, size=(len(rows), 2)) @ [1, 1j]
+    places = pulls @ corners / np.maximum(pulls.sum(axis=1), 1e-12) + jitter
+    axes.scatter(places.real, places.imag, s=4, c=colours(labels), linewidths=0, alpha=0.7)
+    for number, corner in enumerate(corners if len(corners) <= 40 else []):
+        axes.text(1.13 * corner.real, 1.13 * corner.imag, str(number), ha="center", va="center", fontsize=8)
+    axes.set(xlim=(-1.2, 1.2), ylim=(-1.2, 1.2), aspect="equal")
+    axes.set_axis_off()
+
+
+def sizes(axes: Axes, result: Result) -> None:
+    numbers = np.arange(len(result.sizes))
+    axes.bar(numbers, result.sizes, color=colours(numbers))
+    axes.set_ylabel("points")
+    count_along_x(axes, "cluster")
+    if "subspaces" in result:
+        right = axes.twinx()
+        right.plot(numbers, result["subspaces/dimensions"], "k_", markersize=9, markeredgewidth=2)
+        right.set(ylabel="dimension", ylim=(0, 1.3 * result["subspaces/dimensions"].max()))
+        right.yaxis.set_major_locator(MaxNLocator(integer=True))
+
+
+def distances(axes: Axes, result: Result) -> None:
+    own, labels = result.sample("points/distance", 8000)
+    other, _ = result.sample("points/next_distance", 8000)
+    axes.scatter(own, other, s=4, c=colours(labels), linewidths=0, alpha=0.6)
+    axes.axline((0, 0), slope=1, color="grey", linewidth=1)
+    axes.set(xlabel="distance to own subspace", ylabel="distance to the nearest other")
+
+
+def candidates(axes: Axes, result: Result) -> None:
+    alphas, scores = result["candidates/alpha"], result["candidates/score"]
+    kinds = np.array(result.texts("candidates/affinity"))
+    steps, step_of = np.unique(alphas, return_inverse=True)
+    names, kind_of = np.unique(kinds, return_inverse=True)
+    places = step_of + 0.14 * (kind_of - (len(names) - 1) / 2)
+    for name in names:
+        axes.plot(places[kinds == name], scores[kinds == name], "o", markersize=4, label=name)
+    chosen = result.file["candidates"].attrs["chosen"]
+    axes.plot(places[chosen], scores[chosen], "ko", markersize=12, fillstyle="none", label="chosen")
+    axes.set_xticks(range(len(steps)), [f"{alpha:g}" if alpha > 0 else "none" for alpha in steps])
+    axes.ticklabel_format(axis="y", useOffset=False)
+    axes.set(xlabel="alpha", ylabel="score")
+    axes.legend(fontsize=8)
+
+
+def cluster_counts(axes: Axes, result: Result) -> None:
+    axes.bar(result["cluster_counts/clusters"], result["cluster_counts/score"], color=BLUE)
+    axes.set_ylabel("eigenvalue gap")
+    count_along_x(axes, "number of clusters")
+
+
+def confusion(axes: Axes, result: Result) -> None:
+    order = np.argsort(result.confusion.argmax(axis=1), kind="stable")
+    counts = result.confusion[order]
+    axes.imshow(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1), cmap="Blues", norm=PowerNorm(0.5, 0, 1), aspect="auto")
+    names = result.texts("truth/names")
+    shown = order if len(order) <= 40 else order[:0]
+    axes.set_yticks(range(len(shown)), [names[row][:22] for row in shown], fontsize=8 if len(shown) <= 20 else 5, parse_math=False)
+    axes.set_ylabel("given label")
+    count_along_x(axes, "cluster")
+
+
+def times(axes: Axes, result: Result) -> None:
+    seconds, waiting = result["phases/seconds"], result["phases/waiting_seconds"]
+    ranks = seconds.shape[1]
+    shown = np.unique(np.linspace(0, ranks - 1, min(ranks, 48)).astype(int))
+    start = np.zeros(len(shown))
+    for name, spent, idle in zip(result.texts("phases/name"), seconds[:, shown], waiting[:, shown]):
+        axes.bar(range(len(shown)), spent, bottom=start, label=f"{name} {spent.max():.2f} s")
+        start += spent
+        axes.bar(range(len(shown)), idle, bottom=start - idle, color="white", alpha=0.55)
+    step = max(1, len(shown) // 8)
+    axes.set_xticks(range(0, len(shown), step), [str(rank) for rank in shown[::step]])
+    axes.set(xlabel="rank", ylabel="seconds")
+    axes.legend(fontsize=8, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+
+
+class Panel(NamedTuple):
+    title: str
+    caption: str
+    needs: tuple[str, ...]
+    draw: Callable[[Axes, Result], None]
+
+
+PANELS = [
+    Panel("Affinity", "Good clusters are blocks on the diagonal, with little outside.", ("affinity",), affinity),
+    Panel("Eigenvalues", "Each one near 1 is a well-separated group. The line marks k.", ("eigenvalues",), eigenvalues),
+    Panel("Embedding", "A point lies towards the clusters that it resembles in the spectral embedding.", ("embedding",), embedding),
+    Panel("Cluster sizes and dimensions", "Bars count points. Dashes give the dimension of the fitted subspace.", ("labels",), sizes),
+    Panel("Distances", "Points under the line are doubtful, and those far right are outliers.", ("labels",), distances),
+    Panel("Candidates", "A higher score means clusters closer to subspaces. A dot per number of eigenvectors.", ("candidates",), candidates),
+    Panel("Number of clusters", "The evidence for each k. The highest bar was chosen.", ("cluster_counts",), cluster_counts),
+    Panel("Confusion matrix", "The share of each given label that falls in each cluster.", ("labels", "truth"), confusion),
+    Panel("Time by phase and rank", "Pale parts are waiting for other ranks.", ("phases",), times),
+]

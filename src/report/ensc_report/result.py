@@ -1,0 +1,98 @@
+"""Reads what the report needs from a result file, in memory that does not grow with the graph."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+NEWEST_FORMAT = 1
+ROWS_AT_ONCE = 20_000
+
+
+class Refusal(Exception):
+    """Bad usage or bad input."""
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
+class Result:
+    def __init__(self, file: h5py.File) -> None:
+        self.file = file
+        self.name = Path(file.filename).name
+        self.settings = {name: as_text(value) for name, value in file.attrs.items()}
+
+    def __contains__(self, path: str) -> bool:
+        return path in self.file
+
+    def __getitem__(self, path: str) -> Array:
+        return np.asarray(self.file[path][()])
+
+    def texts(self, path: str) -> list[str]:
+        return [as_text(value) for value in self[path]]
+
+    @cached_property
+    def labels(self) -> Array:
+        return self["labels"]
+
+    @cached_property
+    def sizes(self) -> Array:
+        return np.bincount(self.labels[self.labels >= 0], minlength=int(self.settings["clusters"]))
+
+    @cached_property
+    def confusion(self) -> Array:
+        """Counts by known class and cluster."""
+        classes = self["truth/classes"]
+        known = (classes >= 0) & (self.labels >= 0)
+        counts = np.zeros((len(self.file["truth/names"]), len(self.sizes)), dtype=np.int64)
+        np.add.at(counts, (classes[known], self.labels[known]), 1)
+        return counts
+
+    def edges(self) -> Iterator[tuple[Array, Array, Array]]:
+        """The affinity's rows, columns and weights, a part at a time."""
+        group = self.file["affinity"]
+        pointers = self["affinity/indptr"]
+        for first in range(0, len(pointers) - 1, ROWS_AT_ONCE):
+            part = pointers[first : first + ROWS_AT_ONCE + 1]
+            rows = first + np.repeat(np.arange(len(part) - 1), np.diff(part))
+            yield rows, group["indices"][part[0] : part[-1]], group["data"][part[0] : part[-1]]
+
+    @cached_property
+    def weight_inside(self) -> Array:
+        """For each cluster, the share of its points' affinity that stays within it."""
+        count = len(self.sizes) + 1
+        inside, total = np.zeros(count), np.zeros(count)
+        for rows, columns, weights in self.edges():
+            own = self.labels[rows]
+            inside += np.bincount(own + 1, weights * (own == self.labels[columns]), count)
+            total += np.bincount(own + 1, weights, count)
+        return np.divide(inside, total, out=np.ones(count), where=total > 0)[1:]
+
+    def sample(self, path: str, count: int) -> tuple[Array, Array]:
+        """Evenly spread rows of a dataset, and their labels."""
+        step = max(1, len(self.labels) // count)
+        return self.file[path][::step], self.labels[::step]
+
+
+@contextmanager
+def open_result(path: Path) -> Iterator[Result]:
+    if not path.is_file():
+        raise Refusal(f"{path} is not a file; check the path")
+    try:
+        with h5py.File(path, "r", locking=False) as file:
+            if "ensc_version" not in file.attrs:
+                raise Refusal(f"{path} is not a result of ensc; give the file that `ensc cluster` wrote")
+            if file.attrs["format_version"] > NEWEST_FORMAT:
+                raise Refusal(f"{path} has a newer format than this program reads; use a newer ensc")
+            yield Result(file)
+    except (OSError, KeyError) as error:
+        raise Refusal(f"cannot read {path} as a result of ensc: {error}") from error

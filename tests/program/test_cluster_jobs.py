@@ -1,0 +1,74 @@
+"""The scripts in jobs/ under a real Slurm, and a job on two hosts."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from harness import ENSC, ROOT, attributes, has_records, may_run, planes, read, run, wait_for
+from private_hosts import slurm, two_hosts
+
+pytestmark = pytest.mark.skipif(not may_run("unshare", "--net", "--uts", "ip", "link"), reason="network namespaces need root and iproute2")
+
+
+def test_two_hosts_give_the_result_of_one_process(long_job):
+    with two_hosts() as mpirun:
+        said = run([*mpirun, ENSC, "cluster", *long_job[0], "-o", "out.h5"]).stderr
+    assert "2 node(s), 4 rank(s)" in said
+    assert (read("out.h5", "labels") == read(long_job[1], "labels")).all()
+    assert (read("out.h5", "embedding") == read(long_job[1], "embedding")).all()
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    if not all(map(shutil.which, ("slurmctld", "slurmd", "munged"))):
+        pytest.skip("Slurm is not installed (slurm-wlm and munge)")
+    with slurm() as call:
+        yield call
+
+
+@pytest.fixture(params=["srun", "mpirun"])
+def submit(request, cluster):
+    def submit_script(script, options, *arguments):
+        export = f"--export=ALL,ENSC={ENSC},LAUNCHER={request.param}"
+        return cluster("sbatch", "--parsable", export, "--output=log", *options.split(), ROOT / "jobs" / script, *arguments)
+
+    return submit_script
+
+
+def finish(cluster, job):
+    wait_for(lambda: cluster("squeue", "--noheader") == "", 200)
+    state = cluster("scontrol", "show", "job", job)
+    assert set(re.findall(r"JobState=(\w+)", state)) == {"COMPLETED"}, Path("log").read_text()
+    return state
+
+
+@pytest.mark.parametrize(
+    "script, options, threads",
+    [("one-node.sh", "--ntasks=2", None), ("many-nodes.sh", "--nodes=1 --cpus-per-task=2", 4)],
+)
+def test_plain_jobs(cluster, submit, data, script, options, threads):
+    finish(cluster, submit(script, options, data, "-k", 3, "-o", "out.h5"))
+    assert (read("out.h5", "labels") == planes()[1]).all()
+    assert attributes("out.h5")["ranks"] == 2 and threads in (None, attributes("out.h5")["threads"])
+
+
+def test_a_signal_requeues_and_the_job_completes(cluster, submit, long_job):
+    job = submit("requeue.sh", "--ntasks=2", *long_job[0], "-o", "out.h5")
+    wait_for(lambda: has_records(f"ensc-{job}.checkpoint"))
+    cluster("scancel", "--batch", "--signal=USR1", job)
+    wait_for(Path("out.h5").exists, 200)
+    assert "Restarts=1" in finish(cluster, job) and "come from the checkpoint" in Path("log").read_text()
+    assert (read("out.h5", "labels") == read(long_job[1], "labels")).all()
+
+
+def test_the_array_job(cluster, submit, data):
+    finish(cluster, submit("array.sh", "--ntasks=2 --array=1,6", data, "-k", 3))
+    found = {(attributes(path)["lambda"], attributes(path)["alpha"]) for path in Path().glob("result-*.h5")}
+    assert found == {(0.9, 10), (1, 50)}
+
+
+@pytest.mark.parametrize("script, argument", [("strong-scaling.sh", "data.h5"), ("weak-scaling.sh", 20)])
+def test_scaling_jobs(cluster, submit, data, script, argument):
+    finish(cluster, submit(script, "--ntasks=2", argument))
+    assert re.findall(r"^(\d) ranks.*solve", Path("log").read_text(), re.M) == ["1", "2"]

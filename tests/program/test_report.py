@@ -1,0 +1,49 @@
+"""ensc-report."""
+
+import re
+from html.parser import HTMLParser
+from pathlib import Path
+
+import numpy as np
+from harness import BUILD, ensc, planes, run, save
+
+REPORT = BUILD / "bin" / "ensc-report"
+
+
+def page_of(result):
+    run([REPORT, result, "-o", "report.html", "--force"])
+    return Path("report.html").read_text()
+
+
+def test_a_good_result_has_every_panel_and_names_stay_text():
+    points, classes = planes()
+    hostile = "<img src=x onerror=alert(1)>"
+    save(f"{hostile}.h5", **{"<script>": points, "y": np.array([rb"$\frac{$", b"<b>", "実".encode()])[classes]})
+    ensc("cluster", f"{hostile}.h5", "-k", "auto", "--truth", "y", "-o", "<i>.h5")
+    page = page_of("<i>.h5")
+    tags = []
+    parser = HTMLParser()
+    parser.handle_starttag = lambda tag, attrs: tags.append((tag, dict(attrs)))
+    parser.feed(page)
+    assert not {"script", "b", "i", "link"} & {tag for tag, _ in tags}
+    assert [attrs["src"][:15] for tag, attrs in tags if tag == "img"] == ["data:image/png;"] * 9
+    assert "3 clusters of 30 to 30 points" in page and "Nothing in it looks doubtful" in page and "&lt;script&gt;" in page
+
+
+def test_a_poor_result_is_called_doubtful():
+    ensc("cluster", save("noise.h5", X=np.random.default_rng(0).normal(size=(300, 30))), "-k", 5, "-o", "out.h5")
+    assert re.search("Doubtful.*affinity leaves clusters", page_of("out.h5"))
+
+
+def test_other_results_get_the_panels_that_they_allow(data):
+    ensc("solve", data, "-o", "solved.h5")
+    ensc("cluster", data, "-k", 1, "-o", "one.h5")
+    ensc("predict", data, "--model", "one.h5", "-o", "new.h5")
+    assert [page_of(name).count("<img") for name in ("solved.h5", "one.h5", "new.h5")] == [1, 7, 3]
+
+
+def test_refusals(data):
+    assert "not a result" in run([REPORT, data], status=2).stderr
+    assert "is the input" in run([REPORT, data, "-o", data, "--force"], status=2).stderr
+    Path("report.html").write_text("kept")
+    assert "--force" in run([REPORT, data], status=2).stderr

@@ -1,0 +1,75 @@
+#include "kernels/factor.hpp"
+#include "kernels/products.hpp"
+#include "support/problems.hpp"
+
+namespace ensc::test {
+
+TEST(Kernels, ProductsMatchEigenAtEveryEdgeSize) {
+  Random random(1);
+  for (int trial = 0; trial < 60; ++trial) {
+    const Matrix left = normal_rows(1 + random.below(14), 1 + random.below(150), trial);
+    const Matrix right = normal_rows(left.cols(), 1 + random.below(75), trial + 100);
+    const Matrix expected = left.lazyProduct(right);
+    const Matrix turned = right.transpose();
+    EXPECT_TRUE(product(left, right).isApprox(expected, 1e-13));
+    EXPECT_TRUE(row_products(left, turned).isApprox(expected, 1e-13));
+    EXPECT_TRUE(column_products(Matrix(left.transpose()), right).isApprox(expected, 1e-13));
+  }
+}
+
+TEST(Kernels, AGramEntryDependsOnItsTwoRowsAlone) {
+  for (const Index dimension : {5, 40, 131}) {
+    const Matrix rows = normal_rows(23, dimension, 2);
+    Matrix whole(23, 23);
+    Matrix part(7, 7);
+    kernels::gram(block_of(rows), block_of(whole));
+    kernels::gram(block_of(rows.middleRows(9, 7)), block_of(part));
+    EXPECT_TRUE(whole.isApprox(rows.lazyProduct(rows.transpose()), 1e-13));
+    EXPECT_EQ(part, whole.block(9, 9, 7, 7));
+  }
+}
+
+TEST(Kernels, RoughGramIsGoodToSixteenBits) {
+  const Packed packed(unit_rows(normal_rows(30, 77, 3)));
+  const auto rough = packed.gram->products(std::span(packed.ids).first(29), packed.rows.row(packed.ids[29]), true);
+  for (Index i = 0; i < 30; ++i) {
+    for (Index j = 0; j < 29; ++j)
+      EXPECT_NEAR(rough(i, j), packed.rows.row(packed.ids[i]).dot(packed.rows.row(packed.ids[j])), 2e-4);
+  }
+}
+
+TEST(Kernels, EveryStoredTypeReadsAsItsValues) {
+  const Matrix values = (normal_rows(3, 43, 4).array().abs() * 30).floor();
+  const std::vector<double> scales{1, 0.5, 3};
+  const Vector vector = normal_rows(43, 1, 5);
+  for (int type = 0; type < kStoredTypes; ++type) {
+    with_type(static_cast<Stored>(type), [&]<class T>(T) {
+      const MatrixOf<T> stored = values.cast<T>();
+      const Atoms atoms{stored.data(), static_cast<Stored>(type), 3, 43, scales.data()};
+      const std::vector<Id> ids{2};
+      EXPECT_EQ(rows_of(atoms, ids), Matrix(3 * values.row(2)));
+      double score = 0;
+      atoms.dot(ids, vector.data(), &score);
+      EXPECT_NEAR(score, 3 * values.row(2).dot(vector), 1e-10);
+      Vector rest = vector;
+      atoms.subtract(ids, &scales[1], rest.data());
+      EXPECT_LT((rest - vector + 1.5 * values.row(2).transpose()).norm(), 1e-12);
+    });
+  }
+}
+
+TEST(Kernels, CholeskySolvesAndSeesDependence) {
+  for (const Index size : {1, 3, 17, 50}) {
+    const Matrix rows = normal_rows(size, size + 3, 6);
+    const Matrix matrix = row_products(rows, rows);
+    Matrix factor = matrix;
+    ASSERT_TRUE(kernels::cholesky(block_of(factor)));
+    Vector solution = Vector::Ones(size);
+    kernels::cholesky_solve(block_of(factor), solution.data());
+    EXPECT_LT((matrix * solution - Vector::Ones(size)).norm(), 1e-10);
+    Matrix singular = column_products(rows, rows);
+    EXPECT_FALSE(kernels::cholesky(block_of(singular), 1e-9));
+  }
+}
+
+}  // namespace ensc::test

@@ -1,0 +1,138 @@
+#include <thread>
+
+#include "coding/dispatch.hpp"
+#include "comm/partition.hpp"
+#include "core/sampling.hpp"
+#include "support/problems.hpp"
+
+namespace ensc::test {
+namespace {
+
+/// Answers each task with its target's number plus its start's gamma, after calling `pause`.
+BatchSolver echo(const std::function<void()>& pause) {
+  return [pause](const Feed& feed) {
+    for (std::optional<Task> task; !feed.halt && (task = feed.take(true));) {
+      pause();
+      task->start.facts.gamma += task->target;
+      feed.give(task->start);
+    }
+  };
+}
+
+RunOptions on_threads(int threads) {
+  RunOptions run;
+  run.threads = threads;
+  return run;
+}
+
+}  // namespace
+
+TEST(MpiComm, LongMessagesAreSplit) {
+  const Communicator comm(MPI_COMM_WORLD, {}, 24);
+  const auto letter = [](int from, int to) {
+    return std::vector<Index>(from == 1 ? 0 : 11 + 7 * to, 100 * from + to);
+  };
+  std::vector<std::vector<Index>> outgoing;
+  std::vector<Index> arriving;
+  std::vector<Index> all;
+  for (int rank = 0; rank < comm.size(); ++rank) {
+    outgoing.push_back(letter(comm.rank(), rank));
+    std::ranges::copy(letter(rank, comm.rank()), std::back_inserter(arriving));
+    std::ranges::copy(letter(rank, rank), std::back_inserter(all));
+  }
+  EXPECT_EQ(comm.exchange(outgoing), arriving);
+  EXPECT_EQ(comm.gather(letter(comm.rank(), comm.rank())), all);
+  std::vector<Index> values = outgoing.back();
+  comm.broadcast(values);
+  const std::vector<Index> roots = letter(0, comm.size() - 1);
+  EXPECT_EQ(values, roots);
+  comm.sum(values);
+  EXPECT_EQ(values, std::vector<Index>(roots.size(), roots[0] * comm.size()));
+}
+
+TEST(MpiComm, OneRanksFailureReachesAll) {
+  const Communicator comm(MPI_COMM_WORLD, on_threads(2));
+  const auto work = [&] {
+    comm.for_each(50, [&](Index item) {
+      if (comm.rank() == comm.size() - 1 && item == 31) refuse("item {}", item);
+    });
+  };
+  EXPECT_EQ(error_of(Failure::bad_input, work), "item 31");
+  EXPECT_EQ(comm.total(1), comm.size());
+}
+
+TEST(MpiComm, PartitionsCoverEveryRowOnce) {
+  const Communicator comm(MPI_COMM_WORLD);
+  for (const Index rows : {Index{0}, Index{1}, Index{257}, Index{5000}, Index{3'000'000'000}}) {
+    const Partition partition(comm, rows);
+    EXPECT_EQ(comm.total(partition.mine().size()), rows);
+    if (partition.mine().size() == 0) continue;
+    EXPECT_EQ(partition.owner(partition.mine().begin), comm.rank());
+    EXPECT_EQ(partition.owner(partition.mine().end - 1), comm.rank());
+  }
+}
+
+TEST(MpiComm, ANodeSharesOneCopy) {
+  const Communicator comm(MPI_COMM_WORLD);
+  NodeTeam team(comm);
+  const auto writers = team.allocate<int>(100);
+  team.for_each(100, [&](Index item) { writers[item] += 1 + comm.node_rank(); });
+  for (int item = 0; item < 100; ++item) EXPECT_EQ(writers[item], 1 + item % comm.node_size());
+}
+
+TEST(MpiDispatch, EachSlotIsSolvedOnceFromItsOwnStart) {
+  const Communicator comm(MPI_COMM_WORLD, on_threads(2));
+  Journal journal;
+  for (const Index count : {1, 2, 3000}) {
+    std::vector<Id> targets = first_ids(count);
+    std::ranges::reverse(targets);
+    std::atomic<Index> calls = 0;
+    const BatchSolver solver = echo([&] { ++calls; });
+    const auto first = solve_all(comm, solver, {targets, count, "first"}, journal);
+    const auto second = solve_all(comm, solver, {targets, count, "second", &first}, journal);
+    EXPECT_EQ(comm.total(calls), 2 * count);
+    const Range mine = Partition(comm, count).mine();
+    ASSERT_EQ(std::ssize(second), mine.size());
+    for (Index slot = mine.begin; slot < mine.end; ++slot)
+      EXPECT_EQ(second[slot - mine.begin].facts.gamma, 2 * targets[slot]);
+  }
+}
+
+TEST(MpiDispatch, ASlowRankIsLeftLittleWork) {
+  const Communicator comm(MPI_COMM_WORLD, on_threads(1));
+  if (comm.size() == 1) GTEST_SKIP() << "needs two ranks";
+  Journal journal;
+  const std::vector<Id> targets = first_ids(40000);
+  for (const int slow : {0, comm.size() - 1}) {
+    Index calls = 0;
+    const auto pause = [&] {
+      ++calls;
+      if (comm.rank() == slow) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    };
+    solve_all(comm, echo(pause), {targets, 1, "uneven"}, journal);
+    EXPECT_LT(comm.total(comm.rank() == slow ? calls : 0), 4000);
+  }
+}
+
+TEST(MpiDispatch, AFailureOrStopOnOneRankEndsAll) {
+  const std::vector<Id> targets = first_ids(1'000'000);
+  Journal journal;
+  for (const bool stops : {false, true}) {
+    std::atomic<bool> troubled = false;
+    RunOptions run = on_threads(2);
+    run.should_stop = [&] { return stops && troubled; };
+    const Communicator comm(MPI_COMM_WORLD, run);
+    const auto pause = [&] {
+      troubled = comm.rank() == comm.size() - 1;
+      if (troubled && !stops) fail("broken");
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    };
+    EXPECT_EQ(error_of(stops ? Failure::stopped : Failure::running,
+                       [&] {
+                         solve_all(comm, echo(pause), {targets, 1, "long"}, journal);
+                       }),
+              stops ? "stopped on request" : "broken");
+  }
+}
+
+}  // namespace ensc::test

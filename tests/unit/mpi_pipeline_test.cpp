@@ -1,0 +1,143 @@
+#include "metrics/scores.hpp"
+#include "support/problems.hpp"
+
+namespace ensc::test {
+namespace {
+
+ClusterOptions into(std::optional<int> clusters) {
+  ClusterOptions options;
+  options.clusters = clusters;
+  return options;
+}
+
+ClusterOptions fixed(int clusters, double alpha, const char* affinity) {
+  ClusterOptions options = into(clusters);
+  options.model.alpha = alpha;
+  options.affinity = Affinity::parse(affinity);
+  options.eigenvectors = clusters;
+  return options;
+}
+
+double accuracy(const std::vector<Id>& labels, const std::vector<Id>& classes) {
+  return score_labels(std::span(labels).first(classes.size()), classes).accuracy;
+}
+
+}  // namespace
+
+TEST(MpiPipeline, GivesTheSameBitsOnAnyRanksAndThreads) {
+  const Communicator comm(MPI_COMM_WORLD);
+  const Generated data = subspaces(4, 4, 34, 160, 0.9);  // too noisy for a clean answer
+  ClusterOptions reduced = fixed(4, 5, "knn:6");
+  reduced.reduce = 12;
+  reduced.affine = true;
+  for (const ClusterOptions& options : {into(5), reduced}) {
+    RunOptions run;
+    run.threads = 1;
+    const Clustering alone = cluster(MPI_COMM_SELF, data.points, options, run);
+    run.threads = 3;
+    const Clustering shared = cluster(MPI_COMM_WORLD, data.points, options, run);
+    EXPECT_EQ(shared.labels, alone.labels);
+    EXPECT_EQ(comm.gather(shared.coefficients.rows.values), alone.coefficients.rows.values);
+    EXPECT_EQ(comm.gather(shared.affinity.values), alone.affinity.values);
+    EXPECT_EQ(gathered(comm, shared.embedding), alone.embedding);
+    EXPECT_EQ(comm.gather(shared.distance), alone.distance);
+  }
+}
+
+TEST(MpiPipeline, TheChosenSettingsReproduceTheChoice) {
+  const Generated data = subspaces(5, 3, 8, 60, 0.25, 2);
+  const Clustering automatic = cluster(MPI_COMM_WORLD, data.points, into(5));
+  ASSERT_GT(automatic.candidates.size(), 20U);
+  const Candidate& chosen = automatic.candidates[automatic.chosen];
+  EXPECT_NEAR(chosen.score, std::ranges::max(automatic.candidates, {}, &Candidate::score).score, 1e-6);
+  ClusterOptions options = fixed(5, chosen.alpha, chosen.affinity.name().c_str());
+  options.eigenvectors = chosen.eigenvectors;
+  EXPECT_EQ(cluster(MPI_COMM_WORLD, data.points, options).labels, automatic.labels);
+  options.affinity.reset();
+  for (const Candidate& tried : cluster(MPI_COMM_WORLD, data.points, options).candidates) {
+    EXPECT_TRUE(tried.alpha == chosen.alpha && tried.eigenvectors == chosen.eigenvectors);
+  }
+}
+
+TEST(MpiPipeline, FindsTheNumberOfSubspacesAndTheirDimension) {
+  for (const auto [count, dimension] : {std::array{2, 1}, {3, 2}, {9, 4}}) {
+    const Generated data = subspaces(count, dimension, 24, 45, 0.1, 1);
+    ClusterOptions options = into({});
+    options.max_clusters = 16;
+    const Clustering found = cluster(MPI_COMM_WORLD, data.points, options);
+    EXPECT_EQ(found.counts[0].clusters, count);
+    EXPECT_EQ(accuracy(found.labels, data.labels), 1);
+    EXPECT_EQ(found.subspaces.dimensions, std::vector<Id>(count, dimension));
+    for (std::size_t i = 0; i < found.distance.size(); ++i)
+      EXPECT_TRUE(found.distance[i] < 0.2 && found.next_distance[i] > 0.4);
+  }
+}
+
+TEST(MpiPipeline, StraysDoNotTakeACluster) {
+  const Generated data = subspaces(3, 3, 12, 100, 0.01);
+  for (const double apart : {0.01, 0.5}) {  // a component of their own, or hanging on
+    Matrix points(304, 12);
+    points << data.points, normal_rows(1, 12, 5).replicate(4, 1) + apart * normal_rows(4, 12, 6);
+    const Clustering found = cluster(MPI_COMM_WORLD, points, fixed(3, 10, "top:3"));
+    EXPECT_EQ(accuracy(found.labels, data.labels), 1);
+    EXPECT_GE(std::ranges::min(found.labels), 0);
+  }
+}
+
+TEST(MpiPipeline, SurplusComponentsMergeByTheirCommonSubspace) {
+  // Each of three planes holds two narrow arcs, too far apart to link.
+  Matrix points = Matrix::Zero(180, 6);
+  std::vector<Id> planes;
+  for (Index i = 0; i < 180; ++i) {
+    const double angle = 0.01 * static_cast<double>(i % 30) + (i / 30 % 2 == 0 ? 0 : 1.5);
+    planes.push_back(static_cast<Id>(i / 60));
+    points.row(i).segment(2 * (i / 60), 2) << std::cos(angle), std::sin(angle);
+  }
+  const Clustering found = cluster(MPI_COMM_WORLD, points, fixed(3, 3, "top:5"));
+  EXPECT_EQ(found.labels, planes);
+  EXPECT_EQ(accuracy(cluster(MPI_COMM_WORLD, points, fixed(6, 3, "top:5")).labels, planes), 0.5);
+}
+
+TEST(MpiPipeline, SeparatesMotionsAndPredictsNewPoints) {
+  GenerateOptions scene{GenerateOptions::Kind::motion, 3, 3, 40, 120, 0.001, 4};
+  const Generated data = generate(scene, {0, 360});
+  const auto even = Eigen::seq(0, 359, 2);
+  ClusterOptions options = into(3);
+  options.affine = true;
+  const Clustering model = cluster(MPI_COMM_WORLD, data.points(even, Eigen::all), options);
+  const Assignment all = predict(MPI_COMM_WORLD, data.points, model);
+  EXPECT_GT(accuracy(all.labels, data.labels), 0.97);
+  EXPECT_EQ(all.labels[0], model.labels[0]);
+  EXPECT_NE(error_of(Failure::bad_input, [&] { predict(MPI_COMM_WORLD, data.points.leftCols(39), model); })
+                .find("40 features"),
+            std::string::npos);
+}
+
+TEST(MpiPipeline, VariantsCluster) {
+  const Generated data = subspaces(3, 4, 30, 70, 0.02);
+  ClusterOptions options = into(3);
+  options.model.method = Method::omp;
+  options.model.nonzeros = 4;
+  EXPECT_EQ(accuracy(cluster(MPI_COMM_WORLD, data.points, options).labels, data.labels), 1);
+  options.model = fixed_gamma({0, 10});
+  EXPECT_EQ(accuracy(cluster(MPI_COMM_WORLD, data.points, options).labels, data.labels), 1);
+}
+
+TEST(MpiPipeline, TakesAnyEigenLayoutAndVeryFewPoints) {
+  const Eigen::MatrixXd columns = Eigen::Matrix2d({{1, 1}, {0, 1}});
+  EXPECT_EQ(cluster(MPI_COMM_WORLD, columns.transpose(), into(2)).labels, std::vector({0, 1}));
+  EXPECT_EQ(cluster(MPI_COMM_WORLD, columns.cast<float>(), into(1)).labels, std::vector({0, 0}));
+  EXPECT_NE(
+      error_of(Failure::bad_input, [] { cluster(MPI_COMM_WORLD, Matrix::Ones(9, 3), into(2)); }).find("1 distinct"),
+      std::string::npos);
+}
+
+TEST(MpiPipeline, RefusesMatricesThatDifferBetweenRanks) {
+  const Communicator comm(MPI_COMM_WORLD);
+  if (comm.size() == 1) GTEST_SKIP() << "needs two ranks";
+  EXPECT_NE(
+      error_of(Failure::bad_input, [&] { solve(MPI_COMM_WORLD, normal_rows(20, 3, comm.rank())); }).find("differs"),
+      std::string::npos);
+}
+
+}  // namespace ensc::test
