@@ -65,7 +65,7 @@ void require_memory(const Communicator& comm, MemoryNeed need, std::string_view 
           "memory per rank within its address-space limit (ulimit -v)", remedy);
     check((shared ? 0 : need.shared) + need.per_rank, unused_limit(RLIMIT_DATA, "VmData:"),
           "memory per rank within its data limit (ulimit -d)", remedy);
-    if (shared)
+    if (shared && need.shared > 0)
       check(need.shared, static_cast<double>(fs::space("/dev/shm").available), "shared memory in /dev/shm",
             "enlarge it, or run one rank per node, with --threads");
   });

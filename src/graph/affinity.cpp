@@ -7,11 +7,11 @@ namespace ensc {
 namespace {
 
 /// The `most` largest entries of each row, scaled to unit length.
-SparseRows unit_rows(const SparseRows& rows, Index most) {
+SparseRows unit_rows(const CoefficientRows& rows, Index count, Index most) {
   SparseRows kept;
   std::vector<float> sizes;
-  for (Index i = 0; i < rows.rows(); ++i) {
-    const auto values = rows.values_of(i);
+  for (Index i = 0; i < count; ++i) {
+    const auto [atoms, values] = rows.row(i);
     double peak = 0;
     for (const double value : values) peak = std::max(peak, std::abs(value));
     const auto rounded = [&](double value) { return static_cast<float>(value / peak); };
@@ -28,7 +28,7 @@ SparseRows unit_rows(const SparseRows& rows, Index most) {
     for (std::size_t j = 0; j < values.size(); ++j) {
       const double value = rounded(values[j]);
       if (value == 0 || std::abs(value) < least || (std::abs(value) == least && ties-- <= 0)) continue;
-      kept.add(rows.indices_of(i)[j], value);
+      kept.add(rows.vertex_of == nullptr ? atoms[j] : rows.vertex_of[atoms[j]], value);
       squares += value * value;
     }
     for (double& value : std::span(kept.values).subspan(kept.offsets.back())) value /= std::sqrt(squares);
@@ -39,11 +39,12 @@ SparseRows unit_rows(const SparseRows& rows, Index most) {
 
 }  // namespace
 
-Graph build_affinity(const Communicator& comm, const Partition& partition, const SparseRows& coefficients,
+Graph build_affinity(const Communicator& comm, const Partition& partition, const CoefficientRows& coefficients,
                      Affinity affinity) {
   SparseRows links;
   comm.together([&] {
-    links = unit_rows(coefficients, affinity.kind == Affinity::Kind::top ? affinity.count : partition.rows());
+    links = unit_rows(coefficients, partition.mine().size(),
+                      affinity.kind == Affinity::Kind::top ? affinity.count : partition.rows());
   });
   if (affinity.kind == Affinity::Kind::knn) links = nearest_rows(comm, partition, links, affinity.count);
   SparseRows weights = distribute(comm, partition, [&](auto emit) {

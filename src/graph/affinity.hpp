@@ -4,9 +4,23 @@
 
 namespace ensc {
 
-/// The graph of this rank's coefficient rows, whose columns are vertices too. Collective.
+/// A view of the coefficient rows of this rank's vertices.
+struct CoefficientRows {
+  struct Row {
+    std::span<const Id> atoms;
+    std::span<const double> values;
+  };
+  std::function<Row(Index)> row;
+  const Id* vertex_of = nullptr;  ///< for each atom; null if they are the same
+
+  static CoefficientRows of(const SparseRows& rows) {
+    return {[&rows](Index i) { return Row{rows.indices_of(i), rows.values_of(i)}; }};
+  }
+};
+
+/// The graph of the coefficients. Collective.
 /// Magnitudes are rounded to float32 first, so that the solver's last bits decide no tie.
-Graph build_affinity(const Communicator& comm, const Partition& partition, const SparseRows& coefficients,
+Graph build_affinity(const Communicator& comm, const Partition& partition, const CoefficientRows& coefficients,
                      Affinity affinity);
 
 }  // namespace ensc

@@ -1,7 +1,5 @@
 #include "pipeline/alpha_walk.hpp"
 
-#include "graph/distribute.hpp"
-
 namespace ensc {
 
 AlphaWalk::AlphaWalk(Job& job, const PointSet& points, const Model& model, const Coefficients* solved, bool keep)
@@ -28,17 +26,21 @@ std::shared_ptr<Solve> AlphaWalk::solve(std::size_t step) {
   if (step < solves_.size()) return solves_[step];
   const auto next = std::make_shared<Solve>();
   next->model = models_[step];
-  if (solved_ == nullptr)
-    next->solutions = coder_.solve(next->model, step == 0 ? nullptr : &solves_.back()->solutions);
+  next->solutions = solved_ != nullptr
+                        ? points_.by_slot(*solved_)
+                        : coder_.solve(next->model, step == 0 ? nullptr : &solves_.back()->solutions);
   if (!keep_ && step > 0) solves_.back().reset();
   job_.clock.enter("affinity");
   const Index slots = points_.partition().rows();
   std::vector<std::uint64_t> words(divide_up(slots, 64));
   Index nonzeros = 0;
-  for_each_entry(rows(*next), points_.partition().mine().begin, [&](Index row, Index column, double) {
-    for (const Index slot : {row, column}) words[slot / 64] |= std::uint64_t{1} << (slot % 64);
-    ++nonzeros;
-  });
+  const auto mark = [&](Index slot) { words[slot / 64] |= std::uint64_t{1} << (slot % 64); };
+  for (Index i = 0; i < std::ssize(next->solutions); ++i) {
+    const std::vector<Id>& atoms = next->solutions[i].atoms;
+    if (!atoms.empty()) mark(points_.partition().mine().begin + i);
+    for (const Id atom : atoms) mark(points_.slot_of(atom));
+    nonzeros += std::ssize(atoms);
+  }
   job_.comm.merge(words);
   for (Index slot = 0; slot < slots; ++slot) next->linked.push_back((words[slot / 64] >> (slot % 64) & 1U) != 0);
   next->mean_support = static_cast<double>(job_.comm.total(nonzeros)) / static_cast<double>(slots);

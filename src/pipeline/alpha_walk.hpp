@@ -8,7 +8,7 @@ namespace ensc {
 /// One model's solve.
 struct Solve {
   Model model;
-  std::vector<Solution> solutions;  ///< of this rank's slots; none if they came from an earlier result
+  std::vector<Solution> solutions;  ///< of this rank's slots
   std::vector<bool> linked;         ///< for all slots: has a coefficient, or lends one
   double mean_support = 0;
 };
@@ -28,11 +28,6 @@ class AlphaWalk {
   /// Calls `score` for each solve in turn, until supports grow dense or the score, where more is better, stops
   /// rising.
   void walk(const std::function<double(const std::shared_ptr<Solve>&)>& score);
-
-  /// This rank's coefficient rows, by slot.
-  [[nodiscard]] SparseRows rows(const Solve& solve) const {
-    return solved_ != nullptr ? points_.by_slot(*solved_) : points_.by_slot(solve.solutions);
-  }
 
  private:
   std::shared_ptr<Solve> solve(std::size_t step);

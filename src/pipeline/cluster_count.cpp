@@ -1,6 +1,5 @@
 #include "pipeline/cluster_count.hpp"
 
-#include "graph/affinity.hpp"
 #include "pipeline/graph_cut.hpp"
 #include "pipeline/solve.hpp"
 #include "pipeline/strays.hpp"
@@ -17,10 +16,10 @@ double gap_between(double last_inside, double first_outside) {
   return gap * std::pow(gap / (above + 1e-3), 2);
 }
 
-std::vector<double> top_eigenvalues(Job& job, const PointSet& points, const SparseRows& rows, Affinity affinity,
+std::vector<double> top_eigenvalues(Job& job, const PointSet& points, const Solve& solve, Affinity affinity,
                                     Index count, std::uint64_t seed) {
   job.clock.enter("affinity");
-  const Graph graph = build_affinity(job.comm, points.partition(), rows, affinity);
+  const Graph graph = points.graph_of(solve.solutions, affinity);
   job.clock.enter("eigenvectors");
   Core core(graph, std::max(stray_size(points.partition().rows(), count), 4.0), 2, count, seed);
   if (core.count() == 0) return {};
@@ -44,9 +43,9 @@ std::vector<CountEvidence> weigh_cluster_counts(Job& job, const PointSet& points
   walk.walk([&](const std::shared_ptr<Solve>& solve) {
     std::vector<double> gaps(evidence.size());
     for (const Affinity affinity : affinities) {
-      const auto& values = memo.recall(
-          fmt::format("eigenvalues, {}, {}", describe(solve->model), affinity.name()),
-          [&] { return top_eigenvalues(job, points, walk.rows(*solve), affinity, most + 1, options.seed); });
+      const auto& values =
+          memo.recall(fmt::format("eigenvalues, {}, {}", describe(solve->model), affinity.name()),
+                      [&] { return top_eigenvalues(job, points, *solve, affinity, most + 1, options.seed); });
       for (std::size_t k = 2; k < std::min(values.size(), gaps.size() + 2); ++k)
         gaps[k - 2] += gap_between(values[k - 1], values[k]) / static_cast<double>(affinities.size());
     }

@@ -49,8 +49,32 @@ std::vector<Solution> Coder::solve(const BatchSolver& solver, const Workload& wo
 }
 
 std::vector<Solution> Coder::solve(const Model& model, const std::vector<Solution>* starts) {
-  return solve(solver(model), {slots_, atoms_.count,
-                               model.alpha ? fmt::format("solve at alpha {}", *model.alpha) : "solve", starts});
+  const BatchSolver batch = solver(model);
+  if (const Index count = std::ssize(slots_); count > 10'000) {
+    // Supports can be far larger than need() guessed. A few points tell in time to refuse.
+    const std::vector<Task> tasks = sample_tasks(slots_, 16, 1);
+    std::atomic<Index> nonzeros = 0;
+    job_.comm.share(2, [&](Index half) {
+      for (const Solution& solution : solve_here(batch, {tasks.begin() + 8 * half, tasks.begin() + 8 * half + 8}))
+        nonzeros += std::ssize(solution.atoms);
+    });
+    const Index support = job_.comm.total(nonzeros) / 16;
+    require_memory(
+        job_.comm, {0, kBytesPerNonzero * static_cast<double>(support * count) / job_.comm.size()},
+        fmt::format("rows have about {} nonzeros, so use a larger --lambda, another --alpha, or more nodes",
+                    support));
+  }
+  return solve(batch, {slots_, atoms_.count, model.alpha ? fmt::format("solve at alpha {}", *model.alpha) : "solve",
+                       starts});
+}
+
+std::vector<Task> sample_tasks(std::span<const Id> ids, Index count, Index run) {
+  std::vector<Task> tasks(count);
+  for (Index i = 0; i < count; ++i) {
+    tasks[i].start.facts.slot = static_cast<Id>(i / run * run * std::ssize(ids) / count + i % run);
+    tasks[i].target = ids[tasks[i].start.facts.slot];
+  }
+  return tasks;
 }
 
 Coefficients collect_coefficients(const Communicator& comm, std::vector<Solution> solutions,

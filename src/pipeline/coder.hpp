@@ -40,6 +40,9 @@ class Coder {
   std::optional<GramSource> gram_;
 };
 
+/// `count` self-expression tasks, in runs of neighbouring slots that are evenly spread.
+std::vector<Task> sample_tasks(std::span<const Id> ids, Index count, Index run);
+
 /// Moves solutions from the owners of their slots to the owners of their targets, among `count` in all.
 /// Targets without a slot get empty rows.
 Coefficients collect_coefficients(const Communicator& comm, std::vector<Solution> solutions,

@@ -16,12 +16,7 @@ struct Sample {
 Sample sample_solve(const Communicator& comm, const BatchSolver& solver, std::span<const Id> ids) {
   for (Index count = 4;; count *= 4) {
     count = std::min(count, std::ssize(ids));
-    const Index run = std::max<Index>(count / 16, 1);
-    std::vector<Task> tasks(count);
-    for (Index i = 0; i < count; ++i) {
-      tasks[i].start.facts.slot = static_cast<Id>(i / run * run * std::ssize(ids) / count + i % run);
-      tasks[i].target = ids[tasks[i].start.facts.slot];
-    }
+    const std::vector<Task> tasks = sample_tasks(ids, count, std::max<Index>(count / 16, 1));
     std::atomic<Index> nonzeros = 0;
     const Stopwatch clock;
     comm.for_each(comm.threads(), [&](Index) {
@@ -54,7 +49,7 @@ Estimate estimate_job(Job& job, const PointSource& source, const ClusterOptions&
     if (models.size() > 1) estimate.alphas.push_back(*model.alpha);
     if (clustering) {
       // The spectral step cannot be sampled. These are typical seconds per point and graph, and per eigenvector.
-      const auto graphs = static_cast<double>(candidate_affinities(options).size());
+      const auto graphs = static_cast<double>(candidate_affinities(options, sample.mean_support).size());
       estimate.seconds += share * graphs * (3e-6 + 1e-6 * options.clusters.value_or(options.max_clusters));
     }
     // A walk seldom goes past its fifth step.

@@ -2,6 +2,7 @@
 
 #include "coding/copies.hpp"
 #include "comm/node_team.hpp"
+#include "graph/affinity.hpp"
 #include "graph/distribute.hpp"
 #include "pipeline/coder.hpp"
 
@@ -26,30 +27,25 @@ PointSet::PointSet(Job& job, Points points, const std::string& name)
                          name_of(atoms().type), census.describe()));
 }
 
-SparseRows PointSet::by_slot(const std::vector<Solution>& solutions) const {
-  SparseRows rows;
-  std::size_t entries = 0;
-  for (const Solution& solution : solutions) entries += solution.atoms.size();
-  rows.indices.reserve(entries);
-  rows.values.reserve(entries);
-  for (const Solution& solution : solutions) {
-    for (std::size_t i = 0; i < solution.atoms.size(); ++i)
-      rows.add(slot_of(solution.atoms[i]), solution.values[i]);
-    rows.end_row();
-  }
-  return rows;
+Graph PointSet::graph_of(const std::vector<Solution>& solutions, Affinity affinity) const {
+  const auto row = [&](Index i) { return CoefficientRows::Row{solutions[i].atoms, solutions[i].values}; };
+  return build_affinity(comm_, partition_, {row, slot_of_.get()}, affinity);
 }
 
-SparseRows PointSet::by_slot(const Coefficients& coefficients) const {
-  SparseRows rows = distribute(comm_, partition_, [&](auto emit) {
+std::vector<Solution> PointSet::by_slot(const Coefficients& coefficients) const {
+  const SparseRows rows = distribute(comm_, partition_, [&](auto emit) {
     for_each_entry(coefficients.rows, coefficients.first, [&](Index row, Index column, double value) {
       if (slot_of(row) < 0 || slot_of(column) < 0)
         refuse("the coefficients use point {} or {}, which is zero; solve again", row, column);
       emit(slot_of(row), column, value);
     });
   });
-  for (Id& column : rows.indices) column = slot_of(column);
-  return rows;
+  std::vector<Solution> solutions(rows.rows());
+  for (Index i = 0; i < rows.rows(); ++i) {
+    solutions[i].atoms.assign(rows.indices_of(i).begin(), rows.indices_of(i).end());
+    solutions[i].values.assign(rows.values_of(i).begin(), rows.values_of(i).end());
+  }
+  return solutions;
 }
 
 Coefficients PointSet::in_input_order(std::vector<Solution> solutions, const Model& model) const {

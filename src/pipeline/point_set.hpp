@@ -2,6 +2,7 @@
 
 #include "coding/points.hpp"
 #include "comm/partition.hpp"
+#include "graph/graph.hpp"
 #include "pipeline/job.hpp"
 #include "solver/solution.hpp"
 
@@ -23,9 +24,10 @@ class PointSet {
   /// Of the slots.
   [[nodiscard]] const Partition& partition() const { return partition_; }
 
-  /// The rows of this rank's slots. Columns are slots too, but each row stays in the order of the input.
-  [[nodiscard]] SparseRows by_slot(const std::vector<Solution>& solutions) const;
-  [[nodiscard]] SparseRows by_slot(const Coefficients& coefficients) const;
+  /// The rows of an earlier result that belong to this rank's slots.
+  [[nodiscard]] std::vector<Solution> by_slot(const Coefficients& coefficients) const;
+  /// The graph over the slots.
+  [[nodiscard]] Graph graph_of(const std::vector<Solution>& solutions, Affinity affinity) const;
 
   [[nodiscard]] Coefficients in_input_order(std::vector<Solution> solutions, const Model& model) const;
   /// A square matrix over the slots. Copies get empty rows.

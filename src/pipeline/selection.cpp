@@ -1,6 +1,5 @@
 #include "pipeline/selection.hpp"
 
-#include "graph/affinity.hpp"
 #include "metrics/misfit.hpp"
 #include "pipeline/cluster_count.hpp"
 #include "pipeline/solve.hpp"
@@ -25,7 +24,7 @@ class Selector {
   Selection run() {
     walk_.walk([&](const std::shared_ptr<Solve>& solve) {
       double least = HUGE_VAL;
-      for (const Affinity affinity : candidate_affinities(options_))
+      for (const Affinity affinity : candidate_affinities(options_, solve->mean_support))
         least = std::min(least, try_graph(solve, affinity));
       return -std::log(least);
     });
@@ -52,7 +51,7 @@ class Selector {
 
   [[nodiscard]] std::shared_ptr<const Graph> build_graph(const Solve& solve, Affinity affinity) const {
     job_.clock.enter("affinity");
-    return std::make_shared<Graph>(build_affinity(job_.comm, points_.partition(), walk_.rows(solve), affinity));
+    return std::make_shared<Graph>(points_.graph_of(solve.solutions, affinity));
   }
 
   /// Returns the least misfit among the graph's candidates.
@@ -102,9 +101,11 @@ class Selector {
 
 }  // namespace
 
-std::vector<Affinity> candidate_affinities(const ClusterOptions& options) {
+std::vector<Affinity> candidate_affinities(const ClusterOptions& options, double mean_support) {
   using Kind = Affinity::Kind;
   if (options.affinity) return {*options.affinity};
+  // The cost of sym grows with the support, and that of knn with its square.
+  if (mean_support > 300) return {{Kind::top, 50}, {Kind::top, 5}, {Kind::top, 3}};
   return {{Kind::sym, 0}, {Kind::top, 5}, {Kind::top, 3}, {Kind::knn, 10}};
 }
 

@@ -16,7 +16,7 @@ struct Selection {
 };
 
 /// The affinities to try.
-std::vector<Affinity> candidate_affinities(const ClusterOptions& options);
+std::vector<Affinity> candidate_affinities(const ClusterOptions& options, double mean_support);
 
 /// Collective. Tries each setting that the options leave open, and keeps the clustering with the highest score.
 /// The winner is exactly what its settings would give if they were passed in.

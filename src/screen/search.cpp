@@ -6,9 +6,13 @@ namespace ensc {
 namespace {
 
 using kernels::Cones;
+using kernels::kTileAtoms;
+using kernels::TileShape;
 
 /// An uncertain search expects the skipped codes to add at most this many standard deviations to a score.
 constexpr double kTailDeviations = 1;
+/// Bounds the rounding of a float64 score of unit vectors that is kept as a float.
+constexpr double kMeasureSlack = 2e-7;
 
 template <class Visit>
 void for_each_bit(std::uint32_t bits, Visit visit) {
@@ -23,9 +27,48 @@ void Searcher::Active::keep_best() {
   cut = true;
 }
 
+std::uint32_t Searcher::Active::meets(const float* cones) const {
+  return kernels::cones_met(cones, {direction.data(), static_cast<std::size_t>(direction.size())},
+                            static_cast<float>(level()));
+}
+
+/// A fact of an atom near the query, as a length.
+float Searcher::typical(const Active& active, TileShape::Fact fact) const {
+  const float* tile = screen_.tile(active.query->home / kTileAtoms);
+  return tile[fact * kTileAtoms] / tile[TileShape::per_step * kTileAtoms];
+}
+
+void Searcher::start(Active& active, const double* transformed) const {
+  const Query& query = *active.query;
+  const TileShape shape = screen_.quantizer().shape();
+  active.code_memory.resize(4 * shape.quads);
+  active.unit = screen_.quantizer().make_probe(transformed, active.code_memory.data(), active);
+  const double level = query.floor < active.length ? query.floor / active.length : 2;
+  active.scoring = Scoring::codes;
+  if (!query.certain) {
+    active.error_weight = active.length_weight = 0;
+    active.tail_weight *=
+        static_cast<float>(kTailDeviations / std::sqrt(4 * (shape.quads - shape.prefix_quads) + 1));
+  } else if (shape.quads > 0) {
+    // A wide margin would leave much of the dictionary to be rechecked alone, where a batch can share the reading.
+    const double margin = active.unit.step * (typical(active, TileShape::error) * active.error_weight +
+                                              typical(active, TileShape::length) * active.length_weight);
+    if ((level > 0 && margin > 0.4 * level) || query.wanted > std::max<Index>(std::ssize(screen_.ids()) / 8, 512)) {
+      active.scoring = Scoring::float64;
+      active.unit = {1, kMeasureSlack};
+    }
+  }
+  active.threshold = static_cast<float>((level * (1 - 1e-6) - active.unit.slack) / active.unit.step);
+  active.hit_count = 0;
+  active.hit_limit = std::min(2 * query.wanted, screen_.tiles() * kTileAtoms);
+  active.bound_memory.resize(active.hit_limit + 2 * kTileAtoms);
+  active.position_memory.resize(active.bound_memory.size());
+  active.bounds = active.bound_memory.data();
+  active.positions = active.position_memory.data();
+  active.cut = active.uses_cones = false;
+}
+
 void Searcher::prepare(std::span<Query* const> queries) {
-  const Quantizer& quantizer = screen_.quantizer();
-  const kernels::TileShape shape = quantizer.shape();
   const Index dimension = screen_.atoms().dimension;
   if (active_.size() < queries.size()) active_.resize(queries.size());
   constexpr Index band = 32;
@@ -36,97 +79,100 @@ void Searcher::prepare(std::span<Query* const> queries) {
       active.query = queries[first + i];
       const double length = active.query->vector.norm();
       active.length = length * screen_.atoms().longest;
-      // A zero query takes any direction: its threshold below is out of reach.
-      rows.row(i) = length > 0 ? Vector(active.query->vector * (1 / length)) : Vector::Unit(dimension, 0);
+      rows.row(i) = active.query->vector * (length > 0 ? 1 / length : 0);
+      if (length == 0) rows(i, 0) = 1;  // any direction will do: its threshold is out of reach
       active.direction = rows.row(i).transpose().cast<float>();
     }
-    quantizer.transform_queries(rows);
-    for (Index i = 0; i < rows.rows(); ++i) {
-      Active& active = active_[first + i];
-      active.code_memory.resize(4 * shape.quads);
-      active.unit = quantizer.make_probe(rows.row(i).data(), active.code_memory.data(), active);
-      const double level = active.query->floor < active.length ? active.query->floor / active.length : 2;
-      active.threshold = static_cast<float>((level * (1 - 1e-6) - active.unit.slack) / active.unit.step);
-      if (!active.query->certain) {
-        active.error_weight = active.length_weight = 0;
-        active.tail_weight *=
-            static_cast<float>(kTailDeviations / std::sqrt(4 * (shape.quads - shape.prefix_quads) + 1));
-      }
-      active.hit_count = 0;
-      active.hit_limit = std::min(2 * active.query->wanted, screen_.tiles() * kernels::kTileAtoms);
-      active.bound_memory.resize(active.hit_limit + 2 * kernels::kTileAtoms);
-      active.position_memory.resize(active.bound_memory.size());
-      active.bounds = active.bound_memory.data();
-      active.positions = active.position_memory.data();
-      active.cut = active.uses_cones = active.uses_prefix = false;
-    }
+    screen_.quantizer().transform_queries(rows);
+    for (Index i = 0; i < rows.rows(); ++i) start(active_[first + i], rows.row(i).data());
   }
 }
 
 /// Lists the groups that a query must visit besides its home, and decides which filters will pay for it.
 void Searcher::plan(Active& active) {
   active.keep_best();
+  const TileShape shape = screen_.quantizer().shape();
   const Index groups = screen_.groups();
   const Index home = active.query->home / kGroupAtoms;
-  const std::span<const float> direction(active.direction.data(), active.direction.size());
-  const auto level = static_cast<float>(active.level());
-  // Testing a cone costs a float product, so where tiles are int8 it must rule out most of them.
-  if (level > 0.25F) {
+  // Testing a cone costs a float product, so where tiles are int8 it must rule out most of a sample of them.
+  if (active.level() > 0.25) {
     int met = 0;
     for (const Index third : {1, 2})
-      met += std::popcount(
-          kernels::cones_met(screen_.tile_cones((home + third * groups / 3) % groups), direction, level));
-    active.uses_cones = met <= (screen_.quantizer().shape().quads == 0 ? 28 : 6);
+      met += std::popcount(active.meets(screen_.tile_cones((home + third * groups / 3) % groups)));
+    active.uses_cones = met <= (shape.quads == 0 ? 28 : 6);
   }
   // The prefix rules nothing out when the skipped codes alone could reach the threshold.
-  const float* tile = screen_.tile(active.query->home / kernels::kTileAtoms);
-  using Shape = kernels::TileShape;
-  const float tail = tile[Shape::tail * kernels::kTileAtoms] / tile[Shape::per_step * kernels::kTileAtoms];
-  active.uses_prefix =
-      screen_.quantizer().shape().prefix_quads > 0 && tail * active.tail_weight < 0.5F * active.threshold;
-  for (Index first = 0; first < groups; first += Cones::kCount) {
-    const auto bits = active.uses_cones
-                          ? kernels::cones_met(screen_.group_cones(first / Cones::kCount), direction, level)
-                          : 0xFFFFU;
-    for_each_bit(bits, [&](int bit) {
-      if (first + bit < groups && first + bit != home) by_group_[first + bit].push_back(&active);
-    });
+  if (active.scoring == Scoring::codes && shape.prefix_quads > 0 &&
+      typical(active, TileShape::tail) * active.tail_weight < 0.5F * active.threshold) {
+    active.scoring = Scoring::prefix_first;
   }
+  for (Index first = 0; first < groups; first += Cones::kCount) {
+    for_each_bit(active.uses_cones ? active.meets(screen_.group_cones(first / Cones::kCount)) : 0xFFFFU,
+                 [&](int bit) {
+                   if (first + bit < groups && first + bit != home) by_group_[first + bit].push_back(&active);
+                 });
+  }
+}
+
+void Searcher::measure_tile(Index tile, std::span<kernels::Probe* const> probes) {
+  const Atoms& atoms = screen_.atoms();
+  const Range positions = block_range(tile, kTileAtoms, std::ssize(screen_.ids()));
+  const auto rows = row_memory_.block(positions.size() + 4, atoms.dimension);
+  atoms.load(screen_.ids().subspan(positions.begin, positions.size()), rows);
+  std::array<double, 4 * kTileAtoms> scores{};
+  for (Index first = 0; first < std::ssize(probes); first += 4) {
+    const Index count = std::min<Index>(4, std::ssize(probes) - first);
+    const auto queries = rows.part(positions.size(), 0, count, atoms.dimension);
+    for (Index i = 0; i < count; ++i)
+      std::copy_n(static_cast<Active*>(probes[first + i])->query->vector.data(), atoms.dimension, queries.row(i));
+    kernels::row_products(queries, rows.part(0, 0, positions.size(), atoms.dimension),
+                          {scores.data(), count, positions.size(), kTileAtoms});
+    for (Index i = 0; i < count; ++i) {
+      Active& active = *static_cast<Active*>(probes[first + i]);
+      const double scale = 1 / active.length;
+      for (Index j = 0; j < positions.size(); ++j) {
+        active.positions[active.hit_count] = static_cast<Id>(positions.begin + j);
+        const float bound = active.bounds[active.hit_count] =
+            static_cast<float>(std::abs(scores[i * kTileAtoms + j]) * scale);
+        active.hit_count += bound > active.threshold ? 1 : 0;
+      }
+      if (active.hit_count > active.hit_limit) active.keep_best();
+    }
+  }
+}
+
+void Searcher::scan_tile(Index number, ProbeLists& lists) {
+  const TileShape shape = screen_.quantizer().shape();
+  const float* next = screen_.tile(number + 1);
+  kernels::Tile tile{screen_.tile(number), shape, static_cast<Id>(number * kTileAtoms), next,
+                     next + (number + 1 < screen_.tiles() ? shape.cells() : 0)};
+  auto& [probes, unsure, precise] = lists;
+  if (!precise.empty()) measure_tile(number, precise);
+  if (!unsure.empty()) probes.insert(probes.end(), unsure.data(), unsure.data() + kernels::sift_tile(tile, unsure));
+  if (!probes.empty() && kernels::scan_tile(tile, probes)) {
+    for (kernels::Probe* probe : probes) {
+      if (probe->hit_count > probe->hit_limit) static_cast<Active*>(probe)->keep_best();
+    }
+  }
+  tiles_scanned_ += std::ssize(probes) + std::ssize(precise);
+  for (auto& list : lists) list.clear();
 }
 
 void Searcher::scan_group(Index group) {
   if (by_group_[group].empty()) return;
   const Range tiles = block_range(group, kGroupTiles, screen_.tiles());
   const std::uint32_t present = (1U << tiles.size()) - 1;
-  for (Active* active : by_group_[group]) {
-    const std::span<const float> direction(active->direction.data(), active->direction.size());
-    const auto met = active->uses_cones ? kernels::cones_met(screen_.tile_cones(group), direction,
-                                                             static_cast<float>(active->level()))
-                                        : present;
-    auto& lists = active->uses_prefix ? to_sift_ : to_scan_;
-    for_each_bit(met & present, [&](int slot) { lists[slot].push_back(active); });
+  // All the cones first: the branches on their answers would otherwise wait for each.
+  met_.clear();
+  for (const Active* active : by_group_[group])
+    met_.push_back(active->uses_cones ? active->meets(screen_.tile_cones(group)) & present : present);
+  for (std::size_t i = 0; i < met_.size(); ++i) {
+    kernels::Probe* probe = by_group_[group][i];
+    const auto scoring = static_cast<int>(by_group_[group][i]->scoring);
+    for_each_bit(met_[i], [&](int slot) { by_tile_[slot][scoring].push_back(probe); });
   }
   by_group_[group].clear();
-  const kernels::TileShape shape = screen_.quantizer().shape();
-  for (Index slot = 0; slot < tiles.size(); ++slot) {
-    const Index number = tiles.begin + slot;
-    const float* next = screen_.tile(number + 1);
-    kernels::Tile tile{screen_.tile(number), shape, static_cast<Id>(number * kernels::kTileAtoms), next,
-                       next + (number + 1 < screen_.tiles() ? shape.cells() : 0)};
-    auto& probes = to_scan_[slot];
-    if (auto& unsure = to_sift_[slot]; !unsure.empty()) {
-      unsure.resize(kernels::sift_tile(tile, unsure));
-      probes.insert(probes.end(), unsure.begin(), unsure.end());
-      unsure.clear();
-    }
-    if (!probes.empty() && kernels::scan_tile(tile, probes)) {
-      for (kernels::Probe* probe : probes) {
-        if (probe->hit_count > probe->hit_limit) static_cast<Active*>(probe)->keep_best();
-      }
-    }
-    tiles_scanned_ += std::ssize(probes);
-    probes.clear();
-  }
+  for (Index slot = 0; slot < tiles.size(); ++slot) scan_tile(tiles.begin + slot, by_tile_[slot]);
 }
 
 void Searcher::answer(Active& active) const {

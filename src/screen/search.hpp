@@ -3,6 +3,7 @@
 #include <atomic>
 #include <vector>
 
+#include "kernels/products.hpp"
 #include "screen/screen.hpp"
 
 namespace ensc {
@@ -39,6 +40,10 @@ class Searcher {
   [[nodiscard]] Index tiles_scanned() const { return tiles_scanned_; }
 
  private:
+  /// How a query scores a tile.
+  enum class Scoring { codes, prefix_first, float64 };
+  using ProbeLists = std::array<std::vector<kernels::Probe*>, 3>;  // by scoring
+
   struct Active : kernels::Probe {
     Query* query = nullptr;
     std::vector<std::int8_t> code_memory;
@@ -49,15 +54,20 @@ class Searcher {
     double length = 0;  // of the query, times the longest atom
     bool cut = false;
     bool uses_cones = false;
-    bool uses_prefix = false;
+    Scoring scoring = Scoring::codes;
 
     /// The threshold as a cosine.
     [[nodiscard]] double level() const { return threshold * unit.step; }
+    [[nodiscard]] std::uint32_t meets(const float* cones) const;
     void keep_best();
   };
 
   void prepare(std::span<Query* const> queries);
+  [[nodiscard]] float typical(const Active& active, kernels::TileShape::Fact fact) const;
+  void start(Active& active, const double* transformed) const;
   void plan(Active& active);
+  void measure_tile(Index tile, std::span<kernels::Probe* const> probes);
+  void scan_tile(Index number, ProbeLists& lists);
   void scan_group(Index group);
   void answer(Active& active) const;
 
@@ -65,8 +75,9 @@ class Searcher {
   const std::atomic<bool>& halt_;
   std::vector<Active> active_;
   std::vector<std::vector<Active*>> by_group_;
-  std::array<std::vector<kernels::Probe*>, kGroupTiles> to_sift_;
-  std::array<std::vector<kernels::Probe*>, kGroupTiles> to_scan_;
+  std::vector<std::uint32_t> met_;
+  std::array<ProbeLists, kGroupTiles> by_tile_;
+  Scratch<double> row_memory_;
   Index tiles_scanned_ = 0;
 };
 

@@ -64,9 +64,9 @@ def slurm():
             "SelectType=select/cons_tres SelectTypeParameters=CR_CPU SlurmdParameters=config_overrides",
             "SchedulerParameters=sched_interval=1,batch_sched_delay=0 KillWait=3",
             *(f"{place}={folder}/{place}" for place in places),
-            f"NodeName={name} NodeAddr=127.0.0.1 CPUs=4",
-            "PartitionName=all Nodes=ALL Default=YES",
         ]
+        node = f"NodeName={name} NodeAddr=127.0.0.1 CPUs=4"
+        lines = [*" ".join(lines).split(), node, "PartitionName=all Nodes=ALL Default=YES"]
         (folder / "slurm.conf").write_text("\n".join(lines) + "\n")
         for place in places[:2]:
             (folder / place).mkdir()

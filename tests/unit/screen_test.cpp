@@ -32,7 +32,7 @@ Index search_all(const Packed& packed, std::span<Query> queries) {
 }
 
 void expect_bounds_hold(const Packed& packed) {
-  for (const Index wanted : {5, 100000}) {
+  for (const Index wanted : {5, 500, 100000}) {  // cut short, whole, and so long that it is scored in float64
     std::vector<Query> queries = mixed_queries(packed, wanted);
     search_all(packed, queries);
     for (const Query& query : queries) {
@@ -40,7 +40,7 @@ void expect_bounds_hold(const Packed& packed) {
       for (const Query::Hit& hit : query.hits) bounds[hit.atom] = hit.score * query.unit;
       EXPECT_LE(((packed.rows * query.vector).cwiseAbs() - bounds).maxCoeff(), 0)
           << packed.rows.cols() << " features";
-      EXPECT_TRUE(wanted == 5 || query.ceiling == query.floor);
+      EXPECT_TRUE(wanted <= 500 || query.ceiling == query.floor);
     }
   }
 }

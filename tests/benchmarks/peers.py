@@ -1,0 +1,94 @@
+"""Times other people's programs on one core, and prints the figures.
+
+It runs as a process of its own, so that the thread limits reach their BLAS.
+"""
+
+import argparse
+import importlib
+import sys
+import time
+import warnings
+from collections.abc import Iterable, Iterator
+
+import h5py
+import numpy as np
+import scipy.sparse as sparse
+from scipy.sparse.linalg import eigsh
+
+
+def read_csr(group: h5py.Group) -> sparse.csr_matrix:
+    return sparse.csr_matrix((group["data"][:], group["indices"][:], group["indptr"][:]), shape=group.attrs["shape"])
+
+
+def toolbox(args: argparse.Namespace, file: h5py.File) -> None:
+    """Milliseconds per point of the authors' toolbox, on a random sample."""
+    sys.path.insert(0, args.toolbox)
+    module = importlib.import_module("cluster.selfrepresentation")
+    points = file["X"][:].astype(np.float64)
+    points /= np.linalg.norm(points, axis=1, keepdims=True)
+    times: list[float] = []
+
+    def timed_sample(everything: Iterable[int]) -> Iterator[int]:
+        """Stands in for the toolbox's progress bar, which wraps its loop over the points."""
+        for point in np.random.default_rng(0).permutation(list(everything)):
+            start = time.perf_counter()
+            yield int(point)
+            times.append(time.perf_counter() - start)
+            if len(times) >= 200 and sum(times) > 2 or sum(times) > 15:
+                return
+
+    module.progressbar.progressbar = timed_sample
+    if args.method == "omp":
+        module.sparse_subspace_clustering_orthogonal_matching_pursuit(points, n_nonzero=10)
+    else:
+        module.elastic_net_subspace_clustering(points, gamma=args.alpha, tau=args.tau, algorithm="spams", active_support_params={"maxiter": 1000})
+    print(1000 * np.mean(times))
+
+
+def spectral(args: argparse.Namespace, file: h5py.File) -> None:
+    """Seconds for eigsh and k-means on a result's graph, then the adjusted Rand index against its labels."""
+    from sklearn.cluster import KMeans
+    from sklearn.metrics import adjusted_rand_score
+
+    weights = read_csr(file["affinity"])
+    start = time.perf_counter()
+    scales = sparse.diags(1 / np.sqrt(np.maximum(weights.sum(axis=1).A1, 1e-300)))
+    vectors = eigsh(scales @ weights @ scales, int(file.attrs["eigenvectors"]), which="LA", tol=1e-6)[1]
+    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-300)
+    labels = KMeans(int(file.attrs["clusters"]), n_init=int(file.attrs["restarts"]), random_state=0).fit_predict(vectors)
+    print(time.perf_counter() - start, adjusted_rand_score(file["labels"][:], labels))
+
+
+def elastic_net(args: argparse.Namespace, file: h5py.File) -> None:
+    """Seconds per target for scikit-learn's ElasticNet, on the first few, then its worst optimality condition."""
+    from sklearn.linear_model import ElasticNet
+
+    atoms, times, worst = np.asfortranarray(file["A"][:].T), [], 0.0
+    for target in file["B"][:3]:
+        start = time.perf_counter()
+        model = ElasticNet(1 / (args.gamma * len(target)), l1_ratio=args.tau, fit_intercept=False, tol=1e-6, max_iter=10**5, copy_X=False)
+        found = model.fit(atoms, target, check_input=False).coef_
+        times.append(time.perf_counter() - start)
+        pulls = args.gamma * (target - atoms @ found) @ atoms - (1 - args.tau) * found
+        worst = max(worst, np.where(found == 0, abs(pulls) - args.tau, abs(pulls - args.tau * np.sign(found))).max())
+    print(np.mean(times), worst)
+
+
+def main() -> None:
+    peers = {"toolbox": toolbox, "spectral": spectral, "elastic-net": elastic_net}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("peer", choices=peers)
+    parser.add_argument("file")
+    parser.add_argument("--toolbox")
+    parser.add_argument("--lambda", dest="tau", type=float, default=0.9)
+    parser.add_argument("--alpha", type=float, default=50)
+    parser.add_argument("--gamma", type=float)
+    parser.add_argument("--method")
+    args = parser.parse_args()
+    warnings.simplefilter("ignore")
+    with h5py.File(args.file) as file:
+        peers[args.peer](args, file)
+
+
+if __name__ == "__main__":
+    main()

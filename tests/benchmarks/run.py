@@ -1,0 +1,53 @@
+#!/usr/bin/python3
+"""Runs the benchmarks, and prints Markdown tables. Compare figures only within one run, on a quiet machine."""
+
+import argparse
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import accuracy
+import speed
+from measure import Program
+from workloads import Absent, Workloads
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def main() -> None:
+    sections: dict[str, Callable[[Workloads], None]] = {
+        "solve": lambda sets: speed.solve(sets, args.toolbox),
+        "parallel": speed.parallel,
+        "memory": speed.memory,
+        "growth": speed.growth,
+        "after-solve": speed.after_solve,
+        "regression": speed.regression,
+        "sweep": speed.sweep,
+        "dry-run": speed.dry_run,
+        "traffic": speed.traffic,
+        "automatic": lambda sets: accuracy.automatic(sets, args.seeds),
+        "cluster-count": accuracy.cluster_count,
+        "motions": accuracy.motions,
+        "prediction": accuracy.prediction,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"any of: {', '.join(sections)} (default: all)")
+    parser.add_argument("--toolbox", type=Path, help="a checkout of the authors' toolbox, with SPAMS importable")
+    parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data", help="the folder of real data sets")
+    parser.add_argument("--program", type=Path, default=ROOT / "build" / "bin" / "ensc")
+    parser.add_argument("--seeds", type=int, default=5)
+    args = parser.parse_args()
+    if unknown := set(args.sections) - set(sections):
+        parser.error(f"no such section: {', '.join(unknown)}")
+    with tempfile.TemporaryDirectory() as folder:
+        sets = Workloads(Program(args.program, Path(folder)), args.data)
+        for name in args.sections or sections:
+            try:
+                sections[name](sets)
+            except Absent as absent:
+                print(f"\n{name}: skipped, because {absent}", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main()

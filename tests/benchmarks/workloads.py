@@ -1,0 +1,57 @@
+"""The benchmark's data sets. Generated and converted ones are made when first needed."""
+
+import gzip
+from pathlib import Path
+
+import h5py
+import numpy as np
+from measure import Program
+
+FASHION = Path("/usr/share/datasets/fashion-mnist")
+MNIST_RECIPE = "-k 10 --alpha 200 --affinity top:5 --eigenvectors 11"
+# Their labels, and number of classes.
+LABELLED = {
+    "mnist_scattering.h5": ("labels", 10),
+    "yaleb.h5": ("labels", 38),
+    "orl.h5": ("labels", 40),
+    "coil20.h5": ("labels", 20),
+    "pendigits.h5": ("labels", 10),
+    "salinas_a.h5": ("labels", 6),
+    "pbmc.h5ad": ("obs/bulk_labels", 10),
+}
+
+
+class Absent(Exception):
+    """A data set that this machine lacks."""
+
+
+class Workloads:
+    def __init__(self, ensc: Program, data: Path) -> None:
+        self.ensc, self.data = ensc, data
+
+    def real(self, name: str) -> Path:
+        if not (self.data / name).exists():
+            raise Absent(f"{self.data / name} is absent")
+        return self.data / name
+
+    def union(self, subspaces: int, dimension: int, features: int, points: int, noise: float, more: str = "") -> Path:
+        options = f"--subspaces {subspaces} --dimension {dimension} --features {features} --size {points // subspaces}"
+        path = self.ensc.folder / f"{options} {noise} {more}.h5".replace("-", "").replace(" ", "_")
+        if not path.exists():
+            self.ensc("generate", options, "--noise", noise, more, "-o", path)
+        return path
+
+    def fashion(self) -> Path:
+        if not FASHION.exists():
+            raise Absent("Debian's dataset-fashion-mnist is not installed")
+        path = self.ensc.folder / "fashion.h5"
+        parts = [gzip.decompress((FASHION / f"{part}-images-idx3-ubyte.gz").read_bytes())[16:] for part in ("train", "t10k")]
+        with h5py.File(path, "w") as file:
+            file["X"] = np.frombuffer(b"".join(parts), np.uint8).reshape(-1, 784)
+        return path
+
+    def mnist_part(self, rows: slice) -> Path:
+        path = self.ensc.folder / f"mnist_{rows.start}.h5"
+        with h5py.File(self.real("mnist_scattering.h5")) as whole, h5py.File(path, "w") as part:
+            part.update(X=whole["X"][rows], labels=whole["labels"][rows])
+        return path
