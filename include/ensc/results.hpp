@@ -70,7 +70,7 @@ struct Candidate {
   Affinity affinity;
   int clusters = 0;
   int eigenvectors = 0;
-  double misfit = 0;  ///< how far its clusters are from subspaces
+  double misfit = 0;  ///< how far its clusters are from subspaces; NaN if there was nothing to choose
   double score = 0;   ///< -log(misfit) + 0.0005 log(alpha); the highest wins
 };
 

@@ -1,5 +1,7 @@
 #include "graph/affinity.hpp"
 
+#include <limits>
+
 #include "graph/distribute.hpp"
 #include "graph/neighbours.hpp"
 
@@ -10,24 +12,29 @@ namespace {
 SparseRows unit_rows(const CoefficientRows& rows, Index count, Index most) {
   SparseRows kept;
   std::vector<float> sizes;
+  std::vector<float> largest;
   for (Index i = 0; i < count; ++i) {
     const auto [atoms, values] = rows.row(i);
-    double peak = 0;
+    double peak = std::numeric_limits<double>::min();
     for (const double value : values) peak = std::max(peak, std::abs(value));
-    const auto rounded = [&](double value) { return static_cast<float>(value / peak); };
+    // Rounded magnitudes.
+    sizes.resize(values.size());
+    for (std::size_t j = 0; j < values.size(); ++j) sizes[j] = static_cast<float>(std::abs(values[j]) / peak);
     float least = 0;
     Index ties = std::ssize(values);  // how many entries equal to the least may stay
     if (std::ssize(values) > most) {
-      sizes.clear();
-      for (const double value : values) sizes.push_back(std::abs(rounded(value)));
-      std::partial_sort(sizes.begin(), sizes.begin() + most, sizes.end(), std::greater());
-      least = sizes[most - 1];
-      ties = std::count(sizes.begin(), sizes.begin() + most, least);
+      // Sinks each size through the largest so far, with no branch to mispredict.
+      largest.assign(most, 0);
+      for (float size : sizes) {
+        for (float& kept_size : largest) size = std::min(size, std::exchange(kept_size, std::max(kept_size, size)));
+      }
+      least = largest.back();
+      ties = std::ranges::count(largest, least);
     }
     double squares = 0;
     for (std::size_t j = 0; j < values.size(); ++j) {
-      const double value = rounded(values[j]);
-      if (value == 0 || std::abs(value) < least || (std::abs(value) == least && ties-- <= 0)) continue;
+      if (sizes[j] < least || sizes[j] == 0 || (sizes[j] == least && ties-- <= 0)) continue;
+      const double value = std::copysign(sizes[j], values[j]);
       kept.add(rows.vertex_of == nullptr ? atoms[j] : rows.vertex_of[atoms[j]], value);
       squares += value * value;
     }

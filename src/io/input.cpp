@@ -20,20 +20,23 @@ std::string some_paths(const std::vector<h5::Object>& objects) {
   return objects.empty() ? "none" : fmt::format("{}", fmt::join(paths, ", "));
 }
 
+bool is_barred(const h5::Object& root, const h5::Object& object, const InputRequest& request) {
+  const auto barred = request.other_than.empty() ? std::nullopt : root.find(request.other_than);
+  return barred && barred->address() == object.address();
+}
+
 h5::Object choose_matrix(const h5::Object& root, const InputRequest& request) {
   const std::string& asked = request.dataset;
-  const auto barred = request.other_than.empty() ? std::nullopt : root.find(request.other_than);
-  const auto is_barred = [&](const h5::Object& object) { return barred && barred->address() == object.address(); };
   if (!asked.empty()) {
     if (const auto found = root.find(asked)) return *found;
     refuse("{} has no dataset {}; its matrices are: {}", root.file(), asked,
            some_paths(list_contents(root).matrices));
   }
   for (const char* usual : {"X", "matrix"}) {
-    if (const auto found = root.find(usual); found && !is_barred(*found)) return *found;
+    if (const auto found = root.find(usual); found && !is_barred(root, *found, request)) return *found;
   }
   auto matrices = list_contents(root).matrices;
-  std::erase_if(matrices, is_barred);
+  std::erase_if(matrices, [&](const h5::Object& matrix) { return is_barred(root, matrix, request); });
   if (matrices.empty()) refuse("{} holds no numeric matrix; save the points as one, named X", root.file());
   if (matrices.size() > 1)
     refuse("{} holds several matrices: {}; choose one with --dataset", root.file(), some_paths(matrices));
@@ -60,7 +63,7 @@ std::optional<AxisChoice> convention(const h5::Object& root, const StoredMatrix&
 }
 
 /// Why rows cannot be assumed, or nothing.
-std::string doubt_about_rows(const h5::Object& root, const StoredMatrix& matrix) {
+std::string doubt_about_rows(const h5::Object& root, const StoredMatrix& matrix, const InputRequest& request) {
   const FileKind kind = sniff(root.file());
   if (kind == FileKind::matlab || matrix.object.has_attribute("MATLAB_class"))
     return "MATLAB files hold them either way, and appear transposed";
@@ -69,7 +72,7 @@ std::string doubt_about_rows(const h5::Object& root, const StoredMatrix& matrix)
   if (by_rows.points <= by_rows.features) return "the matrix is not taller than it is wide";
   const Index columns = reading_of(matrix, Axis::columns).points;
   for (const h5::Object& sibling : root.at(std::filesystem::path(matrix.object.path()).parent_path()).members()) {
-    if (columns > 1 && vector_length(sibling) == columns)
+    if (columns > 1 && vector_length(sibling) == columns && !is_barred(root, sibling, request))
       return fmt::format("the vector {} matches only its columns", sibling.path());
   }
   return "";
@@ -90,7 +93,7 @@ AxisChoice choose_axis(const h5::Object& root, const StoredMatrix& matrix, const
   const bool hopeless = by_rows.points * std::min<Index>(by_rows.features, 1) == 0 ||
                         (labels && *labels != by_rows.points) ||
                         (request.features > 0 && request.features != by_rows.features);
-  if (const std::string doubt = doubt_about_rows(root, matrix); !doubt.empty() && !hopeless) {
+  if (const std::string doubt = doubt_about_rows(root, matrix, request); !doubt.empty() && !hopeless) {
     refuse(
         "cannot tell which axis of {} ({}) holds the points: {}. Give --points rows for {} points of {} features, "
         "or --points columns for {} points of {} features",

@@ -15,7 +15,7 @@ struct InputRequest {
   std::string truth;    ///< empty: none
   Index features = 0;   ///< if known, as from a model
   bool one_vector_is_a_point = false;
-  std::string other_than{};  ///< a matrix that is not to be chosen
+  std::string other_than{};  ///< the targets of a regression, which say nothing about its atoms
 };
 
 struct Input {

@@ -49,6 +49,10 @@ class Selector {
                        candidate.eigenvectors);
   }
 
+  [[nodiscard]] bool has_choice() const {
+    return !options_.affinity || widths_.size() > 1 || AlphaWalk::models(options_.model).size() > 1;
+  }
+
   [[nodiscard]] std::shared_ptr<const Graph> build_graph(const Solve& solve, Affinity affinity) const {
     job_.clock.enter("affinity");
     return std::make_shared<Graph>(points_.graph_of(solve.solutions, affinity));
@@ -68,6 +72,7 @@ class Selector {
           cutter.emplace(job_, points_, *(graph = build_graph(*solve, affinity)), solve->linked, options_);
         cut = cutter->cut(width);
         if (!cut) return {};
+        if (!has_choice()) return {NAN};
         job_.clock.enter("subspaces");
         return {subspace_misfit(job_.comm, points_.atoms(), points_.ids(), cut->labels, candidate.clusters)};
       });
@@ -84,7 +89,7 @@ class Selector {
       best_.graph = cut ? graph : nullptr;
       best_.cut = std::move(cut).value_or(Cut());
     }
-    if (!line.empty())
+    if (!line.empty() && has_choice())
       job_.comm.note(
           fmt::format("{}, affinity {}: score (eigenvectors){}", describe(solve->model), affinity.name(), line));
     return least;

@@ -23,6 +23,15 @@ void enclose(const Atoms& atoms, std::span<const Id> ids, const Vector& lengths,
   axis.setZero();
   atoms.subtract(ids, weights.data(), axis.data());
   measure();
+  // In few dimensions, where cones rule out the most, move on towards the smallest one (Badoiu and Clarkson, 2003).
+
+  for (int step = 0; step < 20 && atoms.dimension <= 32; ++step) {
+    Index farthest = 0;
+    cosines.cwiseAbs().minCoeff(&farthest);
+    const double weight = -std::copysign(1 / (step + 12.0), cosines[farthest]) / lengths[farthest];
+    atoms.subtract(ids.subspan(farthest, 1), &weight, axis.data());
+    measure();
+  }
   const double cosine = std::max(cosines.cwiseAbs().minCoeff() - 2e-7, 0.0);
   const kernels::Block<float> cells{cones, Cones::facts + atoms.dimension, Cones::kCount, Cones::kCount};
   const double stored = cells(Cones::cosine, slot) = static_cast<float>(cosine);

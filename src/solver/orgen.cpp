@@ -19,7 +19,7 @@ Index Orgen::first_size() const {
   if (options.first_active > 0) return options.first_active;
   if (options.active_limit > 0) return options.active_limit;
   // Searches of a small dictionary are cheap, so more rounds with fewer atoms cost less.
-  return std::clamp<Index>(2 * target_.size(), 16, problem_.screen.ids().size() < 8192 ? 32 : 64);
+  return std::clamp<Index>(2 * target_.size(), 32, problem_.screen.ids().size() < 8192 ? 32 : 64);
 }
 
 /// How many atoms may join the support in a round.

@@ -24,7 +24,7 @@ Eigensolver::Eigensolver(const Graph& graph, const Components& components, Index
     : graph_(graph), normalized_(graph.weights().values), capacity_(capacity) {
   const std::vector<double>& degrees = graph.degrees();
   const Index linked = std::reduce(components.sizes.begin(), components.sizes.begin() + count);
-  const Index stride = round_up(capacity + std::max<Index>(3, capacity / 8), kernels::kSparseWidthStep);
+  const Index stride = round_up(capacity + std::max<Index>(1, capacity / 8), kernels::kSparseWidthStep);
   width_ = std::min(stride, linked);
   known_ = std::min(count, width_);
   capacity_ = std::min(capacity, width_);

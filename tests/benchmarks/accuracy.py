@@ -10,10 +10,20 @@ def automatic(sets: Workloads, seeds: int) -> None:
     header("Set", "k", "Default seed", f"Median of {seeds} seeds", "Chosen", "Seconds")
     firsts, medians = [], []
     for name, (truth, count) in LABELLED.items():
-        runs = [sets.ensc("cluster", sets.real(name), "-k", count, "--truth", truth, "--seed", seed) for seed in range(seeds)]
+        runs = [
+            sets.ensc("cluster", sets.real(name), "-k", count, "--truth", truth, "--seed", seed)
+            for seed in range(seeds)
+        ]
         firsts.append(runs[0].accuracy)
         medians.append(statistics.median(run.accuracy for run in runs))
-        row(name, count, f"{firsts[-1]:.2f}", f"{medians[-1]:.2f}", runs[0].field("settings").partition("0.9, ")[2], runs[0].seconds)
+        row(
+            name,
+            count,
+            f"{firsts[-1]:.2f}",
+            f"{medians[-1]:.2f}",
+            runs[0].field("settings").partition("0.9, ")[2],
+            runs[0].seconds,
+        )
     row("Mean", "", f"{statistics.mean(firsts):.2f}", f"{statistics.mean(medians):.2f}", "", "")
 
 
@@ -24,14 +34,22 @@ def cluster_count(sets: Workloads) -> None:
         row(name, count, counts[0], ", ".join(map(str, counts[1:5])))
     counts_tried = (2, 3, 5, 8, 13, 21, 34, 50)
     cases = [(count, dimension) for count in counts_tried for dimension in (2, 4, 8)]
-    right = sum(sets.ensc("cluster", sets.union(count, dimension, 50, 80 * count, 0.2, "--seed 7"), "-k auto").read("cluster_counts/clusters")[0] == count for count, dimension in cases)
+    right = sum(
+        sets.ensc("cluster", sets.union(count, dimension, 50, 80 * count, 0.2, "--seed 7"), "-k auto").read(
+            "cluster_counts/clusters"
+        )[0]
+        == count
+        for count, dimension in cases
+    )
     row("Generated unions", "2 to 50", f"right in {right} of {len(cases)}", "")
 
 
 def motions(sets: Workloads) -> None:
     header("Motions", "Mean accuracy of 20 scenes", "Worst")
     for count in (2, 3):
-        scenes = [sets.union(count, 3, 60, 100 * count, 0.005, f"--kind motion --seed {seed}") for seed in range(100, 120)]
+        scenes = [
+            sets.union(count, 3, 60, 100 * count, 0.005, f"--kind motion --seed {seed}") for seed in range(100, 120)
+        ]
         found = [sets.ensc("cluster", scene, "-k", count, "--affine --truth labels").accuracy for scene in scenes]
         row(count, f"{statistics.mean(found):.2f}", f"{min(found):.2f}")
 

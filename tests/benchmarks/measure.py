@@ -54,9 +54,15 @@ class Program:
     def __init__(self, path: Path, folder: Path) -> None:
         self.path, self.folder = path, folder
 
-    def __call__(self, *arguments: object, ranks: int = 0, watch_memory: bool = False, env: Mapping[str, str] = {}) -> Measured:
+    def __call__(
+        self, *arguments: object, ranks: int = 0, watch_memory: bool = False, env: Mapping[str, str] = {}
+    ) -> Measured:
         """With `ranks`, under mpirun. Watching memory takes time from the ranks, so then the seconds mean little."""
-        words = [word for argument in arguments for word in (argument.split() if isinstance(argument, str) else [str(argument)])]
+        words = [
+            word
+            for argument in arguments
+            for word in (argument.split() if isinstance(argument, str) else [str(argument)])
+        ]
         result = Path(words[words.index("-o") + 1]) if "-o" in words else self.folder / "result.h5"
         launch = ["mpirun", "--oversubscribe", "-np", str(ranks)] if ranks else []
         line = [*launch, str(self.path), *words, "--force", *([] if "-o" in words else ["-o", str(result)])]
@@ -75,7 +81,14 @@ class Program:
 
 
 def row(*cells: object) -> None:
-    texts = (f"{cell:.3g}" if isinstance(cell, float) and cell < 1000 else f"{cell:,.0f}" if isinstance(cell, float) else str(cell) for cell in cells)
+    texts = (
+        f"{cell:.3g}"
+        if isinstance(cell, float) and cell < 1000
+        else f"{cell:,.0f}"
+        if isinstance(cell, float)
+        else str(cell)
+        for cell in cells
+    )
     print("| " + " | ".join(texts) + " |", flush=True)
 
 

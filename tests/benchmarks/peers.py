@@ -41,7 +41,9 @@ def toolbox(args: argparse.Namespace, file: h5py.File) -> None:
     if args.method == "omp":
         module.sparse_subspace_clustering_orthogonal_matching_pursuit(points, n_nonzero=10)
     else:
-        module.elastic_net_subspace_clustering(points, gamma=args.alpha, tau=args.tau, algorithm="spams", active_support_params={"maxiter": 1000})
+        module.elastic_net_subspace_clustering(
+            points, gamma=args.alpha, tau=args.tau, algorithm="spams", active_support_params={"maxiter": 1000}
+        )
     print(1000 * np.mean(times))
 
 
@@ -55,7 +57,9 @@ def spectral(args: argparse.Namespace, file: h5py.File) -> None:
     scales = sparse.diags(1 / np.sqrt(np.maximum(weights.sum(axis=1).A1, 1e-300)))
     vectors = eigsh(scales @ weights @ scales, int(file.attrs["eigenvectors"]), which="LA", tol=1e-6)[1]
     vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-300)
-    labels = KMeans(int(file.attrs["clusters"]), n_init=int(file.attrs["restarts"]), random_state=0).fit_predict(vectors)
+    labels = KMeans(int(file.attrs["clusters"]), n_init=int(file.attrs["restarts"]), random_state=0).fit_predict(
+        vectors
+    )
     print(time.perf_counter() - start, adjusted_rand_score(file["labels"][:], labels))
 
 
@@ -66,7 +70,14 @@ def elastic_net(args: argparse.Namespace, file: h5py.File) -> None:
     atoms, times, worst = np.asfortranarray(file["A"][:].T), [], 0.0
     for target in file["B"][:3]:
         start = time.perf_counter()
-        model = ElasticNet(1 / (args.gamma * len(target)), l1_ratio=args.tau, fit_intercept=False, tol=1e-6, max_iter=10**5, copy_X=False)
+        model = ElasticNet(
+            1 / (args.gamma * len(target)),
+            l1_ratio=args.tau,
+            fit_intercept=False,
+            tol=1e-6,
+            max_iter=10**5,
+            copy_X=False,
+        )
         found = model.fit(atoms, target, check_input=False).coef_
         times.append(time.perf_counter() - start)
         pulls = args.gamma * (target - atoms @ found) @ atoms - (1 - args.tau) * found

@@ -34,7 +34,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of: {', '.join(sections)} (default: all)")
     parser.add_argument("--toolbox", type=Path, help="a checkout of the authors' toolbox, with SPAMS importable")
-    parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data", help="the folder of real data sets")
+    parser.add_argument(
+        "--data", type=Path, default=ROOT.parent / "shared" / "data", help="the folder of real data sets"
+    )
     parser.add_argument("--program", type=Path, default=ROOT / "build" / "bin" / "ensc")
     parser.add_argument("--seeds", type=int, default=5)
     args = parser.parse_args()

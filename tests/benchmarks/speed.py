@@ -17,7 +17,10 @@ def peer(*arguments: object) -> list[float]:
     # OPENBLAS_CORETYPE would hold the peers to slower kernels.
     env = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")} | ONE_THREAD
     line = [sys.executable, str(Path(__file__).with_name("peers.py")), *map(str, arguments)]
-    return [float(word) for word in subprocess.run(line, env=env, check=True, stdout=subprocess.PIPE, text=True).stdout.split()]
+    return [
+        float(word)
+        for word in subprocess.run(line, env=env, check=True, stdout=subprocess.PIPE, text=True).stdout.split()
+    ]
 
 
 def phase_times(run: Measured) -> str:
@@ -47,12 +50,24 @@ def solve(sets: Workloads, toolbox: Path | None) -> None:
             continue
         env = {"DNNL_MAX_CPU_ISA": "AVX2"} if "VNNI" in name else {}
         small = name in LABELLED
-        runs = [sets.ensc("solve", path, options, "--points rows --threads 1", env=env) for _ in range(3 if small else 1)]
+        runs = [
+            sets.ensc("solve", path, options, "--points rows --threads 1", env=env) for _ in range(3 if small else 1)
+        ]
         run = min(runs, key=lambda one: one.seconds)
         points = len(run.read("points/gamma"))
         ours = 1000 * (run.seconds - (start_up if small else 0)) / points
         theirs = peer("toolbox", path, "--toolbox", toolbox, *options.split())[0] if toolbox else float("nan")
-        row(name, f"`{options}`", int(run.read("coefficients/indptr")[-1]) / points, run.seconds, run.megabytes, ours, theirs, f"{theirs / ours:.3g}x", phase_times(run))
+        row(
+            name,
+            f"`{options}`",
+            int(run.read("coefficients/indptr")[-1]) / points,
+            run.seconds,
+            run.megabytes,
+            ours,
+            theirs,
+            f"{theirs / ours:.3g}x",
+            phase_times(run),
+        )
 
 
 def parallel(sets: Workloads) -> None:
@@ -61,7 +76,11 @@ def parallel(sets: Workloads) -> None:
     one = sets.ensc(*line, "--threads 1", ranks=1)
     row("1 rank, 1 thread", one.seconds, "1x")
     saving = f"--threads 1 --checkpoint {sets.ensc.folder / 'saved'}"
-    for name, options, ranks in (("2 ranks", "--threads 1", 2), ("2 threads", "--threads 2", 0), ("2 ranks, with a checkpoint", saving, 2)):
+    for name, options, ranks in (
+        ("2 ranks", "--threads 1", 2),
+        ("2 threads", "--threads 2", 0),
+        ("2 ranks, with a checkpoint", saving, 2),
+    ):
         seconds = sets.ensc(*line, options, ranks=ranks).seconds
         row(name, seconds, f"{one.seconds / seconds:.2f}x")
 
@@ -69,13 +88,22 @@ def parallel(sets: Workloads) -> None:
 def memory(sets: Workloads) -> None:
     header("Ranks", "Peak MB of the MNIST job, shared pages counted once")
     for ranks in (1, 2, 4):
-        row(ranks, sets.ensc("cluster", sets.real("mnist_scattering.h5"), MNIST_RECIPE, "--threads 1", ranks=ranks, watch_memory=True).megabytes)
+        row(
+            ranks,
+            sets.ensc(
+                "cluster", sets.real("mnist_scattering.h5"), MNIST_RECIPE, "--threads 1", ranks=ranks, watch_memory=True
+            ).megabytes,
+        )
 
 
 def growth(sets: Workloads) -> None:
     header("Points at D = 9", "Seconds", "Peak MB", "Accuracy", "Phases, s")
     for points in (100_000, 1_000_000):
-        run = sets.ensc("cluster", sets.union(5, 6, 9, points, 0), "-k 5 --lambda 1 --alpha 500 --affinity sym --eigenvectors 5 --truth labels")
+        run = sets.ensc(
+            "cluster",
+            sets.union(5, 6, 9, points, 0),
+            "-k 5 --lambda 1 --alpha 500 --affinity sym --eigenvectors 5 --truth labels",
+        )
         row(f"{points:,}", run.seconds, run.megabytes, run.accuracy, phase_times(run))
 
 
@@ -88,7 +116,9 @@ def after_solve(sets: Workloads) -> None:
     header("After the solve, one core", "ensc, s", "eigsh and KMeans, s", "Ratio", "ARI between them", "Phases, s")
     for name, (path, options) in cases.items():
         run = sets.ensc("cluster", path, options, "--threads 1")
-        ours = float(run.field("time").split()[-2]) + sum(seconds[0] for phase, seconds in run.phases().items() if phase not in ("load", "prepare", "solve"))
+        ours = float(run.field("time").split()[-2]) + sum(
+            seconds[0] for phase, seconds in run.phases().items() if phase not in ("load", "prepare", "solve")
+        )
         theirs, agreement = peer("spectral", run.result)
         row(name, ours, theirs, ours / theirs, f"{agreement:.4f}", phase_times(run))
 
@@ -102,8 +132,15 @@ def regression(sets: Workloads) -> None:
     theirs, violation = peer("elastic-net", path, "--gamma", 20)
     header("100,000 atoms in R^100", "ensc, s", "Violation", "ElasticNet, s", "Violation", "Ratio")
     for name, dataset, count in (("1,000 targets", "B", 1000), ("1 target", "b", 1)):
-        run = sets.ensc("regress", path, "--dataset A --targets", dataset, "--gamma 20 --threads 1")
-        row(name, run.seconds, run.field("worst violation"), count * theirs, violation, f"{count * theirs / run.seconds:,.0f}x")
+        run = sets.ensc("regress", path, "--points rows --dataset A --targets", dataset, "--gamma 20 --threads 1")
+        row(
+            name,
+            run.seconds,
+            run.field("worst violation"),
+            count * theirs,
+            violation,
+            f"{count * theirs / run.seconds:,.0f}x",
+        )
 
 
 def sweep(sets: Workloads) -> None:
@@ -113,12 +150,25 @@ def sweep(sets: Workloads) -> None:
         for weight in (0.1, 0.9, 1):
             cells = []
             for alpha in alphas:
-                run = sets.ensc("solve", sets.union(4, dimension, features, points, 0.1, "--seed 3"), "--threads 1 --lambda", weight, "--alpha", alpha)
-                cells.append(f"{1e6 * run.phases()['solve'][0] / points:,.0f} ({run.read('coefficients/indptr')[-1] / points:.0f})")
+                run = sets.ensc(
+                    "solve",
+                    sets.union(4, dimension, features, points, 0.1, "--seed 3"),
+                    "--threads 1 --lambda",
+                    weight,
+                    "--alpha",
+                    alpha,
+                )
+                cells.append(
+                    f"{1e6 * run.phases()['solve'][0] / points:,.0f} ({run.read('coefficients/indptr')[-1] / points:.0f})"
+                )
             row(f"{features:,}, {points:,}", weight, *cells)
     header("k, on 20,000 x 60", "Solve, s", "After it, s", "Accuracy")
     for count in (2, 20, 200):
-        run = sets.ensc("cluster", sets.union(count, 5, 60, 20_000, 0.3), f"-k {count} --eigenvectors {count} --alpha 10 --affinity top:5 --truth labels --threads 1")
+        run = sets.ensc(
+            "cluster",
+            sets.union(count, 5, 60, 20_000, 0.3),
+            f"-k {count} --eigenvectors {count} --alpha 10 --affinity top:5 --truth labels --threads 1",
+        )
         row(count, run.phases()["solve"][0], run.seconds - run.phases()["solve"][0], run.accuracy)
 
 
@@ -131,13 +181,24 @@ def dry_run(sets: Workloads) -> None:
         "MNIST": ("cluster", sets.real("mnist_scattering.h5"), MNIST_RECIPE),
     }.items():
         guess, run = sets.ensc(*line, "--dry-run"), sets.ensc(*line)
-        row(name, guess.field("estimated time").split()[0], run.seconds, guess.field("memory per node").split()[1], run.megabytes)
+        row(
+            name,
+            guess.field("estimated time").split()[0],
+            run.seconds,
+            guess.field("memory per node").split()[1],
+            run.megabytes,
+        )
 
 
 def traffic(sets: Workloads) -> None:
     shown = ("solve", "affinity", "eigenvectors", "kmeans", "collect")
     header("Ranks", *(f"{name}: messages, MB" for name in shown))
     for ranks in (1, 2, 4, 8, 16):
-        run = sets.ensc("cluster", sets.union(20, 10, 128, 50_000, 0.2), "-k 20 --alpha 20 --affinity top:5 --eigenvectors 20 --threads 1", ranks=ranks)
+        run = sets.ensc(
+            "cluster",
+            sets.union(20, 10, 128, 50_000, 0.2),
+            "-k 20 --alpha 20 --affinity top:5 --eigenvectors 20 --threads 1",
+            ranks=ranks,
+        )
         messages, sent = run.phases("messages"), run.phases("bytes")
         row(ranks, *(f"{messages[name].max():,.0f}, {sent[name].max() / 1e6:.1f}" for name in shown))

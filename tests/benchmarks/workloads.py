@@ -45,7 +45,9 @@ class Workloads:
         if not FASHION.exists():
             raise Absent("Debian's dataset-fashion-mnist is not installed")
         path = self.ensc.folder / "fashion.h5"
-        parts = [gzip.decompress((FASHION / f"{part}-images-idx3-ubyte.gz").read_bytes())[16:] for part in ("train", "t10k")]
+        parts = [
+            gzip.decompress((FASHION / f"{part}-images-idx3-ubyte.gz").read_bytes())[16:] for part in ("train", "t10k")
+        ]
         with h5py.File(path, "w") as file:
             file["X"] = np.frombuffer(b"".join(parts), np.uint8).reshape(-1, 784)
         return path

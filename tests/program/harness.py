@@ -46,7 +46,9 @@ def planes(size=30, features=10, seed=0):
     """Whole-numbered points near three subspaces, in turn, so that their labels are 0, 1, 2, 0, ..."""
     random = np.random.default_rng(seed)
     classes = np.arange(3 * size) % 3
-    points = np.einsum("nd,ndf->nf", random.normal(size=(len(classes), 3)), random.normal(size=(3, 3, features))[classes])
+    points = np.einsum(
+        "nd,ndf->nf", random.normal(size=(len(classes), 3)), random.normal(size=(3, 3, features))[classes]
+    )
     return np.round(120 * unit(points)), classes
 
 

@@ -57,7 +57,14 @@ def slurm():
         host.run("ip", "address", "add", "127.0.0.9/8", "dev", "lo")  # name look-ups want an address besides 127.0.0.1
         (folder / "key").write_bytes(os.urandom(64))
         (folder / "key").chmod(0o600)
-        places = ("StateSaveLocation", "SlurmdSpoolDir", "SlurmctldPidFile", "SlurmdPidFile", "SlurmctldLogFile", "SlurmdLogFile")
+        places = (
+            "StateSaveLocation",
+            "SlurmdSpoolDir",
+            "SlurmctldPidFile",
+            "SlurmdPidFile",
+            "SlurmctldLogFile",
+            "SlurmdLogFile",
+        )
         lines = [
             f"ClusterName=private SlurmctldHost={name}(127.0.0.1) SlurmUser=root MailProg=/bin/true",
             f"AuthInfo=socket={folder}/socket,cred_expire=5 ProctrackType=proctrack/linuxproc",

@@ -17,11 +17,15 @@ def resumable(long_job):
 
 
 def start(arguments, ranks=1):
-    return subprocess.Popen(command(*arguments, ranks=ranks), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    return subprocess.Popen(
+        command(*arguments, ranks=ranks), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    )
 
 
 def ranks_of(launcher):
-    return sorted(int(pid) for path in Path(f"/proc/{launcher.pid}/task").glob("*/children") for pid in path.read_text().split())
+    return sorted(
+        int(pid) for path in Path(f"/proc/{launcher.pid}/task").glob("*/children") for pid in path.read_text().split()
+    )
 
 
 def assert_same(found, expected):
@@ -150,4 +154,6 @@ def test_a_full_disk_is_a_clear_error_and_the_job_resumes(long_job, output, fold
 @needs_mounts
 def test_a_small_dev_shm_is_refused(long_job):
     script = 'mount -t tmpfs -o size=3m none /dev/shm; mpirun --mca btl self,tcp -np 2 "$0" "$@"; test $? = 2'
-    assert re.search(r"needs \d+ MB of shared memory in /dev/shm, but there is", with_mounts(script, "cluster", *long_job[0]).stderr)
+    assert re.search(
+        r"needs \d+ MB of shared memory in /dev/shm, but there is", with_mounts(script, "cluster", *long_job[0]).stderr
+    )

@@ -8,7 +8,9 @@ import pytest
 from harness import ENSC, ROOT, attributes, has_records, may_run, planes, read, run, wait_for
 from private_hosts import slurm, two_hosts
 
-pytestmark = pytest.mark.skipif(not may_run("unshare", "--net", "--uts", "ip", "link"), reason="network namespaces need root and iproute2")
+pytestmark = pytest.mark.skipif(
+    not may_run("unshare", "--net", "--uts", "ip", "link"), reason="network namespaces need root and iproute2"
+)
 
 
 def test_two_hosts_give_the_result_of_one_process(long_job):
@@ -31,7 +33,9 @@ def cluster():
 def submit(request, cluster):
     def submit_script(script, options, *arguments):
         export = f"--export=ALL,ENSC={ENSC},LAUNCHER={request.param}"
-        return cluster("sbatch", "--parsable", export, "--output=log", *options.split(), ROOT / "jobs" / script, *arguments)
+        return cluster(
+            "sbatch", "--parsable", export, "--output=log", *options.split(), ROOT / "jobs" / script, *arguments
+        )
 
     return submit_script
 

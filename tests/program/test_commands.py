@@ -65,7 +65,15 @@ def test_a_solve_is_reused_only_for_its_own_data(data):
 def test_predict_keeps_the_models_numbers_and_projection():
     points, classes = planes(60, 40)
     ensc("cluster", save("old.h5", X=points[:120]), "-k", 3, "--reduce", 12, "-o", "model.h5")
-    ensc("predict", save("new.h5", X=np.r_[points[121:], [np.zeros(40)]].T), "--model", "model.h5", "-o", "out.h5", ranks=2)
+    ensc(
+        "predict",
+        save("new.h5", X=np.r_[points[121:], [np.zeros(40)]].T),
+        "--model",
+        "model.h5",
+        "-o",
+        "out.h5",
+        ranks=2,
+    )
     assert list(read("out.h5", "labels")) == [*classes[121:], -1]
     assert "40 features" in refusal("predict", save("narrow.h5", X=X), "--model", "model.h5", "-o", "no.h5")
 
@@ -98,7 +106,7 @@ def test_evaluate_agrees_with_the_definitions():
     weights = read("out.h5", "affinity").toarray()[Y == 1][:, Y == 1]
     second = 1 - np.linalg.eigvalsh(weights / np.sqrt(np.outer(weights.sum(0), weights.sum(0))))[-2]
     assert found["connectivity"][1] == pytest.approx(second, abs=1e-7)
-    assert "for class a\"\\x0a" in ensc(*line).stdout
+    assert 'for class a"\\x0a' in ensc(*line).stdout
 
 
 def test_inspect_describes_inputs_and_results():
@@ -111,7 +119,9 @@ def test_inspect_describes_inputs_and_results():
 
 
 def test_the_command_line_overrides_a_config_file(data):
-    Path("job.ini").write_bytes(b'\xef\xbb\xbfk = 3\r\n# note\r\ngamma=9\r\naffinity = "knn:4"\r\no = out.h5\r\naffine = true\r\n')
+    Path("job.ini").write_bytes(
+        b'\xef\xbb\xbfk = 3\r\n# note\r\ngamma=9\r\naffinity = "knn:4"\r\no = out.h5\r\naffine = true\r\n'
+    )
     ensc("cluster", data, "--config", "job.ini", "--alpha", 7)
     settings = attributes("out.h5")
     assert (settings["alpha"], settings["affinity"], settings["clusters"], settings["affine"]) == (7, "knn:4", 3, 1)

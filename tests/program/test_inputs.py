@@ -90,14 +90,20 @@ GOOD = {
     **{f"type {kind}": lambda kind=kind: [stored(X.astype(kind))] for kind in "<f2 >f4 >f8 i1 >i2 <i4 >i8 g".split()},
     **{f"scale {scale}": lambda scale=scale: [stored(X * scale)] for scale in (1e-200, 1e200, 2.0**-1050, 1001)},
     "tiny float32": lambda: [stored((X * 2.0**-140).astype("f4"))],
-    "wider after the first piece": lambda: [stored(np.c_[np.r_[X[:89], X[89:] / 7], np.zeros((90, 6000))]), "--points", "rows"],
+    "wider after the first piece": lambda: [
+        stored(np.c_[np.r_[X[:89], X[89:] / 7], np.zeros((90, 6000))]),
+        "--points",
+        "rows",
+    ],
     "gzip": lambda: [stored(X.astype("i2"), compression="gzip", shuffle=True, chunks=(7, 5))],
     "lzf": lambda: [stored(compression="lzf", shuffle=True)],
     "lzf with checksums": lambda: [stored(compression="lzf", fletcher32=True, chunks=(50, 12))],
     "chunked columns": lambda: [stored(X.T, compression="gzip", chunks=(5, 7)), "--points", "columns"],
     "images": lambda: [stored(X.reshape(90, 2, 3, 2))],
     "images along the last axis": lambda: [stored(X.T.reshape(3, 4, 90)), "--points", "columns"],
-    "only matrix, aliased": lambda: [save("in.h5", a__b=X, a__v=Y[None], c=h5py.SoftLink("/a/b"), a__up=h5py.SoftLink("/"))],
+    "only matrix, aliased": lambda: [
+        save("in.h5", a__b=X, a__v=Y[None], c=h5py.SoftLink("/a/b"), a__up=h5py.SoftLink("/"))
+    ],
     "external link": lambda: [save("in.h5", X=h5py.ExternalLink(save("é 実.h5", Z=X), "Z"))],
     "virtual": lambda: [virtual()],
     "axis by truth": lambda: [save("in.h5", X=X.T, y=Y[:, None]), "--truth", "y"],
@@ -224,8 +230,14 @@ BAD = {
     "NaN": (lambda: [stored(with_entry(np.nan), chunks=(5, 12))], "/X in in.h5: point 71 .* feature 3"),
     "infinity in CSC": (lambda: [compressed(sparse.csc_matrix(with_entry(-np.inf))), "--reduce", 5], "point 71"),
     "stray index": (lambda: [stray_index()], "point 71 has the index 12"),
-    "past memory": (lambda: [edit("in.h5", lambda f: f.create_dataset("X", (10**9, 10**4), "f4", chunks=True))], "TB.*--reduce"),
-    "past the limit": (lambda: [edit("in.h5", lambda f: f.create_dataset("X", (10**12, 3), "f4", chunks=True))], "limit"),
+    "past memory": (
+        lambda: [edit("in.h5", lambda f: f.create_dataset("X", (10**9, 10**4), "f4", chunks=True))],
+        "TB.*--reduce",
+    ),
+    "past the limit": (
+        lambda: [edit("in.h5", lambda f: f.create_dataset("X", (10**12, 3), "f4", chunks=True))],
+        "limit",
+    ),
     "short truth": (lambda: [save("in.h5", X=X, y=Y[:50]), "--truth", "y"], "50 labels"),
     "fractional truth": (lambda: [save("in.h5", X=X, y=Y / 2), "--truth", "y"], "point 1 .* 0.5"),
     "name with a newline": (lambda: [save("in.h5", a=X, **{"b\n\x1b[2J": X})], r"/b\\x0a\\x1b"),
@@ -267,7 +279,9 @@ def test_reduce_never_expands_a_sparse_file():
     classes = np.arange(30_000) % 3
     columns = (classes[:, None] * 300_000 + 7000 * np.arange(4)).ravel()
     matrix = sparse.csr_matrix((random.normal(size=120_000), columns, 4 * np.arange(30_001)), (30_000, 1_000_000))
-    ensc("cluster", compressed(matrix[:, :700_000]), "--points", "rows", "-k", 3, "--reduce", 12, *FIXED, "-o", "out.h5")
+    ensc(
+        "cluster", compressed(matrix[:, :700_000]), "--points", "rows", "-k", 3, "--reduce", 12, *FIXED, "-o", "out.h5"
+    )
     assert (read("out.h5", "labels") == classes).all()
 
 

@@ -39,7 +39,17 @@ def test_a_moved_prefix_runs_and_links(data):
         script = f'. "$0"; COMP_WORDS=(ensc {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _ensc; echo "${{COMPREPLY[@]}}"'
         assert run(["bash", "-c", script, prefix / "share/bash-completion/completions/ensc"]).stdout == expected + "\n"
     compiler = re.search(r"CMAKE_CXX_COMPILER:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text())[1]
-    run(["cmake", "-S", ROOT / "docs/example", "-B", "example", f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_CXX_COMPILER={compiler}"])
+    run(
+        [
+            "cmake",
+            "-S",
+            ROOT / "docs/example",
+            "-B",
+            "example",
+            f"-DCMAKE_PREFIX_PATH={prefix}",
+            f"-DCMAKE_CXX_COMPILER={compiler}",
+        ]
+    )
     run(["cmake", "--build", "example"])
     done = run(["mpirun", "-np", 2, "example/example"])
     assert done.stdout == "labels 0 1 2\n" * 2 and "300/300" in done.stderr

@@ -27,7 +27,9 @@ def test_a_good_result_has_every_panel_and_names_stay_text():
     parser.feed(page)
     assert not {"script", "b", "i", "link"} & {tag for tag, _ in tags}
     assert [attrs["src"][:15] for tag, attrs in tags if tag == "img"] == ["data:image/png;"] * 9
-    assert "3 clusters of 30 to 30 points" in page and "Nothing in it looks doubtful" in page and "&lt;script&gt;" in page
+    assert (
+        "3 clusters of 30 to 30 points" in page and "Nothing in it looks doubtful" in page and "&lt;script&gt;" in page
+    )
 
 
 def test_a_poor_result_is_called_doubtful():

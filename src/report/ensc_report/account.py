@@ -27,7 +27,7 @@ def summary(result: Result) -> Iterator[str]:
             f"Each of the {rows:,} rows of coefficients uses {len(result.file['coefficients/data']) / rows:.1f} "
             f"atoms on average. The optimality conditions hold to {float(settings['worst_violation']):.0e}."
         )
-    if "candidates" in result:
+    if "affinity" in result:
         used = ", ".join(f"{name} {settings[name]}" for name in ("alpha", "gamma", "affinity") if name in settings)
         tried = len(result["candidates/score"])
         how = f"chosen without labels from {tried} candidates" if tried > 1 else "as given"

@@ -28,7 +28,9 @@ def affinity(axes: Axes, result: Result) -> None:
     points = len(result.labels)
     bins = min(points, 300)
     cell = np.empty(points, dtype=np.int64)
-    cell[np.argsort(np.where(result.labels < 0, points, result.labels), kind="stable")] = np.arange(points) * bins // points
+    cell[np.argsort(np.where(result.labels < 0, points, result.labels), kind="stable")] = (
+        np.arange(points) * bins // points
+    )
     image = np.zeros(bins * bins)
     for rows, columns, weights in result.edges():
         image += np.bincount(cell[rows] * bins + cell[columns], weights, len(image))
@@ -112,10 +114,17 @@ def cluster_counts(axes: Axes, result: Result) -> None:
 def confusion(axes: Axes, result: Result) -> None:
     order = np.argsort(result.confusion.argmax(axis=1), kind="stable")
     counts = result.confusion[order]
-    axes.imshow(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1), cmap="Blues", norm=PowerNorm(0.5, 0, 1), aspect="auto")
+    axes.imshow(
+        counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
+        cmap="Blues",
+        norm=PowerNorm(0.5, 0, 1),
+        aspect="auto",
+    )
     names = result.texts("truth/names")
     shown = order if len(order) <= 40 else order[:0]
-    axes.set_yticks(range(len(shown)), [names[row][:22] for row in shown], fontsize=8 if len(shown) <= 20 else 5, parse_math=False)
+    axes.set_yticks(
+        range(len(shown)), [names[row][:22] for row in shown], fontsize=8 if len(shown) <= 20 else 5, parse_math=False
+    )
     axes.set_ylabel("given label")
     count_along_x(axes, "cluster")
 
@@ -145,11 +154,33 @@ class Panel(NamedTuple):
 PANELS = [
     Panel("Affinity", "Good clusters are blocks on the diagonal, with little outside.", ("affinity",), affinity),
     Panel("Eigenvalues", "Each one near 1 is a well-separated group. The line marks k.", ("eigenvalues",), eigenvalues),
-    Panel("Embedding", "A point lies towards the clusters that it resembles in the spectral embedding.", ("embedding",), embedding),
-    Panel("Cluster sizes and dimensions", "Bars count points. Dashes give the dimension of the fitted subspace.", ("labels",), sizes),
+    Panel(
+        "Embedding",
+        "A point lies towards the clusters that it resembles in the spectral embedding.",
+        ("embedding",),
+        embedding,
+    ),
+    Panel(
+        "Cluster sizes and dimensions",
+        "Bars count points. Dashes give the dimension of the fitted subspace.",
+        ("labels",),
+        sizes,
+    ),
     Panel("Distances", "Points under the line are doubtful, and those far right are outliers.", ("labels",), distances),
-    Panel("Candidates", "A higher score means clusters closer to subspaces. A dot per number of eigenvectors.", ("candidates",), candidates),
-    Panel("Number of clusters", "The evidence for each k. The highest bar was chosen.", ("cluster_counts",), cluster_counts),
-    Panel("Confusion matrix", "The share of each given label that falls in each cluster.", ("labels", "truth"), confusion),
+    Panel(
+        "Candidates",
+        "A higher score means clusters closer to subspaces. A dot per number of eigenvectors.",
+        ("candidates",),
+        candidates,
+    ),
+    Panel(
+        "Number of clusters",
+        "The evidence for each k. The highest bar was chosen.",
+        ("cluster_counts",),
+        cluster_counts,
+    ),
+    Panel(
+        "Confusion matrix", "The share of each given label that falls in each cluster.", ("labels", "truth"), confusion
+    ),
     Panel("Time by phase and rank", "Pale parts are waiting for other ranks.", ("phases",), times),
 ]

@@ -35,9 +35,15 @@ def render_panel(panel: Panel, result: Result) -> str:
 
 def render(result: Result) -> str:
     found = "".join(f"<li>{escape(doubt)}</li>" for doubt in doubts(result))
-    verdict = f'<div class="doubts"><h2>Doubtful</h2><ul>{found}</ul></div>' if found else "<p>Nothing in it looks doubtful.</p>"
+    verdict = (
+        f'<div class="doubts"><h2>Doubtful</h2><ul>{found}</ul></div>'
+        if found
+        else "<p>Nothing in it looks doubtful.</p>"
+    )
     panels = [render_panel(panel, result) for panel in PANELS if all(path in result for path in panel.needs)]
-    rows = "".join(f"<tr><th>{escape(name)}</th><td>{escape(value)}</td></tr>" for name, value in result.settings.items())
+    rows = "".join(
+        f"<tr><th>{escape(name)}</th><td>{escape(value)}</td></tr>" for name, value in result.settings.items()
+    )
     return f"""<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>{escape(result.name)}</title><style>{STYLE}</style></head>

@@ -32,7 +32,8 @@ class Result:
         self.settings = {name: as_text(value) for name, value in file.attrs.items()}
 
     def __contains__(self, path: str) -> bool:
-        return path in self.file
+        """A lone candidate was no choice, so it does not count."""
+        return path in self.file and (path != "candidates" or len(self.file["candidates/score"]) > 1)
 
     def __getitem__(self, path: str) -> Array:
         return np.asarray(self.file[path][()])
