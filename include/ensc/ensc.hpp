@@ -20,8 +20,8 @@ class PointsView {
   using Strides = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
 
   template <class Derived>
-  PointsView(const Eigen::DenseBase<Derived>& points)
-      : rows_(points.rows()), columns_(points.cols()) {  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  PointsView(const Eigen::DenseBase<Derived>& points) : rows_(points.rows()), columns_(points.cols()) {
     if constexpr (std::is_same_v<typename Derived::Scalar, double> &&
                   (Derived::Flags & Eigen::DirectAccessBit) != 0 && requires { points.derived().data(); }) {
       data_ = points.derived().data();

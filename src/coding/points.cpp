@@ -25,10 +25,10 @@ void fit_centre(const Dictionary& dictionary, const PointSource& source, Preproc
   const auto count = static_cast<double>(points.rows());
   const double peak = std::max(points.cwiseAbs().maxCoeff(), 1e-300);
   Eigen::RowVectorXd mean = Eigen::RowVectorXd::Zero(points.cols());
-  for (const auto row : points.rowwise()) mean += (row - points.row(0)) / peak;
+  for (const auto& row : points.rowwise()) mean += (row - points.row(0)) / peak;
   mean = mean / count + points.row(0) / peak;
   double squares = 0;
-  for (const auto row : points.rowwise()) squares += (row / peak - mean).squaredNorm();
+  for (const auto& row : points.rowwise()) squares += (row / peak - mean).squaredNorm();
   if (squares == 0) refuse("all points of {} are the same, so --affine leaves them all zero", source.name());
   preprocessing.mean = peak * mean.transpose();
   preprocessing.radius = peak * std::sqrt(squares / count);

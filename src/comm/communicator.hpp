@@ -36,7 +36,7 @@ class Communicator {
   // Local.
   [[nodiscard]] MPI_Comm handle() const { return all_; }
   [[nodiscard]] int rank() const { return rank_; }
-  [[nodiscard]] int size() const { return std::ssize(leaders_); }
+  [[nodiscard]] int size() const { return static_cast<int>(leaders_.size()); }
   [[nodiscard]] bool is_root() const { return rank_ == 0; }
   /// Among the ranks that share this rank's memory.
   [[nodiscard]] int node_rank() const { return node_rank_; }

@@ -55,15 +55,13 @@ void list_below(const h5::Object& group, int depth, std::set<std::string>& seen,
     // MATLAB keeps the contents of cell arrays in /#refs#.
     if (member.path().starts_with("/#") || is_matlab_text(member) || !seen.insert(member.address()).second)
       continue;
-    if (is_sparse_group(member)) {
-      catalog.matrices.push_back(member);
-    } else if (const auto length = vector_length(member)) {
+    if (const auto length = vector_length(member)) {
       if (*length > 1) catalog.vectors.push_back(member);
-    } else if (member.is_numeric()) {
+    } else if (is_sparse_group(member) || member.is_numeric()) {
       catalog.matrices.push_back(member);
-    }
-    if (member.is_group() && !vector_length(member) && !is_sparse_group(member) && depth < 64)
+    } else if (member.is_group() && depth < 64) {
       list_below(member, depth + 1, seen, catalog);
+    }
   }
 }
 

@@ -64,7 +64,9 @@ Bytes frame_record(const Bytes& payload) {
 std::vector<Bytes> intact_records(std::span<const std::byte> file) {
   std::vector<Bytes> records;
   while (true) {
-    file = {std::ranges::search(file, std::as_bytes(std::span(kMarker))).end(), file.end()};
+    const auto marker = std::as_bytes(std::span(kMarker));
+    const std::size_t at = std::search(file.begin(), file.end(), marker.begin(), marker.end()) - file.begin();
+    file = file.subspan(std::min(at + marker.size(), file.size()));
     if (file.size() < sizeof(RecordHeader)) return records;
     const auto header = ByteReader(file).take<RecordHeader>();
     const auto rest = file.subspan(sizeof header);

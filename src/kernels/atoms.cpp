@@ -8,6 +8,7 @@
 
 #include "kernels/simd.hpp"
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): std::array members are not compiled for the vectors' instruction set
 HWY_BEFORE_NAMESPACE();
 namespace ensc::kernels::HWY_NAMESPACE {
 
@@ -106,6 +107,7 @@ void subtract_rows(const Atoms& atoms, Atoms::Ids ids, const double* weights, do
 
 }  // namespace ensc::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+// NOLINTEND(modernize-avoid-c-arrays)
 
 #if HWY_ONCE
 namespace ensc {

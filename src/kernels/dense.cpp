@@ -8,6 +8,7 @@
 
 #include "kernels/simd.hpp"
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): std::array members are not compiled for the vectors' instruction set
 HWY_BEFORE_NAMESPACE();
 namespace ensc::kernels::HWY_NAMESPACE {
 
@@ -105,7 +106,7 @@ HWY_INLINE void dot_tile(Block<const double> left, int64_t i, Block<const double
   if (k < left.columns) accumulate(k, std::true_type{});
   ENSC_UNROLL for (int r = 0; r < kDotRows; ++r) {
     ENSC_UNROLL for (int c = 0; c < kDotColumns; ++c) {
-      const double product = sum_lanes<double>(sums[r][c]);
+      const auto product = sum_lanes<double>(sums[r][c]);
       out(rows[r], columns[c]) = product;
       if (Mirror) out(columns[c], rows[r]) = product;
     }
@@ -235,6 +236,7 @@ void sparse_step(SparseView sparse, Block<const double> dense, const double* own
 
 }  // namespace ensc::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+// NOLINTEND(modernize-avoid-c-arrays)
 
 #if HWY_ONCE
 namespace ensc::kernels {

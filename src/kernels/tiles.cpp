@@ -9,6 +9,7 @@
 
 #include "kernels/simd.hpp"
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): std::array members are not compiled for the vectors' instruction set
 HWY_BEFORE_NAMESPACE();
 namespace ensc::kernels::HWY_NAMESPACE {
 
@@ -238,6 +239,7 @@ std::uint32_t cones_met(const float* cones, std::span<const float> direction, fl
 
 }  // namespace ensc::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+// NOLINTEND(modernize-avoid-c-arrays)
 
 #if HWY_ONCE
 namespace ensc::kernels {

@@ -6,7 +6,7 @@
 namespace ensc {
 
 /// Each target's coefficients over the atoms.
-Coefficients regress_targets(Job& job, const PointSource& atoms, const PointSource& targets,
+Coefficients regress_targets(Job& job, const PointSource& atom_source, const PointSource& target_source,
                              const RegressOptions& options);
 
 std::string describe(const RegressOptions& options);

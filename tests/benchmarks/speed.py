@@ -158,9 +158,8 @@ def sweep(sets: Workloads) -> None:
                     "--alpha",
                     alpha,
                 )
-                cells.append(
-                    f"{1e6 * run.phases()['solve'][0] / points:,.0f} ({run.read('coefficients/indptr')[-1] / points:.0f})"
-                )
+                seconds, nonzeros = run.phases()["solve"][0], run.read("coefficients/indptr")[-1]
+                cells.append(f"{1e6 * seconds / points:,.0f} ({nonzeros / points:.0f})")
             row(f"{features:,}, {points:,}", weight, *cells)
     header("k, on 20,000 x 60", "Solve, s", "After it, s", "Accuracy")
     for count in (2, 20, 200):

@@ -36,7 +36,7 @@ def test_a_moved_prefix_runs_and_links(data):
     assert r"\-\-eigenvectors" in (prefix / "share/man/man1/ensc.1").read_text()
     assert os.access(prefix / "share/ensc/jobs/requeue.sh", os.X_OK)
     for words, expected in (("cluster --eig", "--eigenvectors"), ("regress --penalty m", "min-norm")):
-        script = f'. "$0"; COMP_WORDS=(ensc {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _ensc; echo "${{COMPREPLY[@]}}"'
+        script = f'. "$0"; COMP_WORDS=(ensc {words}); COMP_CWORD={len(words.split())}; _ensc; echo "${{COMPREPLY[@]}}"'
         assert run(["bash", "-c", script, prefix / "share/bash-completion/completions/ensc"]).stdout == expected + "\n"
     compiler = re.search(r"CMAKE_CXX_COMPILER:\w+=(.*)", (BUILD / "CMakeCache.txt").read_text())[1]
     run(

@@ -44,7 +44,8 @@ TEST(Kernels, EveryStoredTypeReadsAsItsValues) {
   const Vector vector = normal_rows(43, 1, 5);
   for (int type = 0; type < kStoredTypes; ++type) {
     with_type(static_cast<Stored>(type), [&]<class T>(T) {
-      const MatrixOf<T> stored = values.cast<T>();
+      MatrixOf<T> stored(3, 43);
+      stored = values.cast<T>();
       const Atoms atoms{stored.data(), static_cast<Stored>(type), 3, 43, scales.data()};
       const std::vector<Id> ids{2};
       EXPECT_EQ(rows_of(atoms, ids), Matrix(3 * values.row(2)));
