@@ -5,6 +5,10 @@
 #include <span>
 #include <vector>
 
+// Eigen allocates by the widest vectors that the compiler may use, unless told otherwise. Matrices pass between the
+// library and a program built with other flags, so both must agree. The CMake target sets this.
+static_assert(EIGEN_MAX_ALIGN_BYTES == 64, "compile with -DEIGEN_MAX_ALIGN_BYTES=64");
+
 namespace ensc {
 
 using Index = std::int64_t;  ///< counts and offsets

@@ -38,13 +38,17 @@ void say_estimate(Run& run, const Estimate& estimate) {
 }
 
 /// Reads an earlier solve, and takes over its settings. Refuses any that the user set otherwise.
-Coefficients read_solved(Run& run, ClusterOptions& options) {
+Coefficients read_solved(Run& run, ClusterOptions& options, InputRequest& request) {
   Coefficients solved;
-  run.comm.together([&] { solved = ResultReader(run.settings.result).coefficients(run.comm); });
+  run.comm.together([&] {
+    const ResultReader result(run.settings.result);
+    solved = result.coefficients(run.comm);
+    result.complete(request);
+  });
   const auto adopt = [&](const char* name, auto& option, const auto& stored) {
     if (run.settings.given.contains(name) && option != stored) {
-      refuse("--{} contradicts the coefficients in {} ({}); leave it out, or solve again", name,
-             run.settings.result, describe(solved.model));
+      refuse("--{} contradicts the settings of {}, which `ensc inspect` shows; leave it out, or solve again", name,
+             run.settings.result);
     }
     option = stored;
   };
@@ -54,7 +58,7 @@ Coefficients read_solved(Run& run, ClusterOptions& options) {
   adopt("method", options.model.method, solved.model.method);
   adopt("nonzeros", options.model.nonzeros, solved.model.nonzeros);
   adopt("affine", options.affine, solved.preprocessing.mean.size() > 0);
-  if (options.reduce >= solved.preprocessing.features) options.reduce = 0;
+  options.reduce = static_cast<int>(reduced_width(options.reduce, solved.targets, solved.preprocessing.features));
   adopt("reduce", options.reduce, static_cast<int>(solved.preprocessing.projection.cols()));
   return solved;
 }
@@ -64,9 +68,10 @@ Coefficients read_solved(Run& run, ClusterOptions& options) {
 void run_cluster(Run& run) {
   ClusterOptions options = run.settings.options;
   std::optional<Coefficients> solved;
-  if (!run.settings.result.empty()) solved = read_solved(run, options);
+  InputRequest request = run.settings.input;
+  if (!run.settings.result.empty()) solved = read_solved(run, options, request);
   validate(options);
-  const Input input = run.open(run.settings.input);
+  const Input input = run.open(request);
   Job& job = run.begin();
   if (run.settings.dry_run) return say_estimate(run, estimate_job(job, *input.source, options, true));
   const Clustering clustering = cluster_points(job, *input.source, options, std::move(solved));

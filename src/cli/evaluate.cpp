@@ -108,8 +108,7 @@ void run_evaluate(Run& run) {
   StoredResult stored;
   run.comm.together([&] {
     const ResultReader result(run.settings.result);
-    if (request.dataset.empty()) request.dataset = result.root().text_attribute("dataset");
-    if (request.points.empty()) request.points = result.root().text_attribute("points");
+    result.complete(request);
     if (result.has("labels")) stored.labels = result.labels();
     if (result.has("coefficients")) stored.coefficients = result.coefficients(run.comm);
     if (stored.coefficients && result.has("affinity"))

@@ -26,8 +26,11 @@ Input Run::open(const InputRequest& request) {
 Job& Run::begin() {
   namespace fs = std::filesystem;
   if (!settings.dry_run) {
-    if (!settings.labels_out.empty() &&
-        fs::absolute(settings.labels_out).lexically_normal() == fs::absolute(settings.output).lexically_normal()) {
+    const auto place = [](const std::string& name) {
+      std::error_code ignored;
+      return fs::weakly_canonical(fs::absolute(name), ignored);
+    };
+    if (!settings.labels_out.empty() && place(settings.labels_out) == place(settings.output)) {
       refuse("-o and --labels-out both name {}; give two names", settings.output);
     }
     OutputPath::Rules rules{settings.force, {settings.input.file, settings.result, settings.config}};
@@ -76,9 +79,10 @@ void Run::publish(Writer& writer, std::span<const Id> labels) {
 }
 
 Error Run::explain_stop() const {
+  const bool late = comm.total(out_of_time() ? 1 : 0) > 0;
   const std::string cause = caught_signal() != nullptr ? fmt::format("on {}", caught_signal())
-                            : out_of_time()            ? "at the time limit"
-                                                       : "on request";
+                            : late                     ? "at the time limit"
+                                                       : "on a signal to another rank";
   if (settings.checkpoint.empty())
     return {Failure::running,
             fmt::format("stopped {}, and nothing was saved; use --checkpoint DIR to keep progress", cause)};

@@ -17,7 +17,7 @@ void say_coefficients(Console& console, const Coefficients& coefficients, std::s
   if (!(coefficients.worst_violation <= 1e-6)) {
     console.note(
         "warning: float64 could not meet the optimality conditions to 1e-6 for some points (see "
-        "/points/violation); use a smaller alpha or gamma");
+        "/points/violation); rescale the data, or lower any alpha or gamma");
   }
 }
 

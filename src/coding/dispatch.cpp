@@ -27,7 +27,7 @@ class Dispatch {
       : comm_(comm),
         workload_(workload),
         slots_(std::ssize(workload.targets)),
-        ledger_(comm, slots_, workload.atoms, journal, workload.name),
+        ledger_(comm, workload.targets, workload.atoms, journal, workload.name),
         unassigned_(slots_ - ledger_.restored_count()),
         done_(ledger_.restored_count()),
         in_flight_(std::clamp<Index>(unassigned_ / (4 * comm.total_threads()), 1, kMostInFlight)),
@@ -73,7 +73,7 @@ class Dispatch {
     finished_ += std::ssize(status.finished);
     if (status.error && !error_) error_ = status.error;
     guarded([&] {
-      for (const Solution& solution : status.finished) ledger_.add(solution);
+      for (Solution& solution : status.finished) ledger_.add(std::move(solution));
       ledger_.save(ended_);
       stopped_ = stopped_ || comm_.stop_requested();
     });

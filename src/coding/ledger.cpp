@@ -4,7 +4,7 @@
 
 namespace ensc {
 
-std::vector<Solution> read_solutions(const Bytes& record, Index slots, Index atoms) {
+std::vector<Solution> read_solutions(const Bytes& record, Index targets, Index atoms) {
   std::vector<Solution> solutions;
   try {
     for (ByteReader reader(record); !reader.empty();) solutions.push_back(Solution::unpack(reader));
@@ -13,7 +13,7 @@ std::vector<Solution> read_solutions(const Bytes& record, Index slots, Index ato
   }
   const auto is_sound = [&](const Solution& solution) {
     const auto& ids = solution.atoms;
-    return Range{0, slots}.contains(solution.facts.slot) && ids.size() == solution.values.size() &&
+    return Range{0, targets}.contains(solution.facts.slot) && ids.size() == solution.values.size() &&
            std::ranges::adjacent_find(ids, std::greater_equal()) == ids.end() &&
            (ids.empty() || (ids.front() >= 0 && ids.back() < atoms)) &&
            std::ranges::all_of(solution.values, [](double value) { return std::isfinite(value); });
@@ -22,18 +22,24 @@ std::vector<Solution> read_solutions(const Bytes& record, Index slots, Index ato
   return solutions;
 }
 
-Ledger::Ledger(const Communicator& comm, Index slots, Index atoms, Journal& journal, std::string stage)
+Ledger::Ledger(const Communicator& comm, std::span<const Id> targets, Index atoms, Journal& journal,
+               std::string stage)
     : comm_(comm),
-      partition_(comm, slots),
+      targets_(targets),
+      partition_(comm, std::ssize(targets)),
       journal_(journal),
       stage_(std::move(stage)),
-      restored_(divide_up(slots, 64)),
+      restored_(divide_up(std::ssize(targets), 64)),
       own_(partition_.mine().size()),
       outgoing_(comm.size()) {
   if (!journal.keeps_records()) return;
   comm.together([&] {
+    std::vector<Id> slot_of(1 + std::ranges::max(targets), -1);
+    for (Id slot = 0; slot < std::ssize(targets); ++slot) slot_of[targets[slot]] = slot;
     for (const Bytes& record : journal.load(stage_)) {
-      for (const Solution& solution : read_solutions(record, slots, atoms)) {
+      for (Solution& solution : read_solutions(record, std::ssize(slot_of), atoms)) {
+        solution.facts.slot = slot_of[solution.facts.slot];
+        if (solution.facts.slot < 0) continue;
         restored_[solution.facts.slot / 64] |= std::uint64_t{1} << (solution.facts.slot % 64);
         route(solution);
       }
@@ -57,9 +63,11 @@ void Ledger::route(const Solution& solution) {
   }
 }
 
-void Ledger::add(const Solution& solution) {
-  if (journal_.keeps_records()) solution.pack(unsaved_);
+void Ledger::add(Solution solution) {
   route(solution);
+  if (!journal_.keeps_records()) return;
+  solution.facts.slot = targets_[solution.facts.slot];
+  solution.pack(unsaved_);
 }
 
 void Ledger::save(bool now) {

@@ -8,16 +8,17 @@
 namespace ensc {
 
 /// Takes the solutions that a rank finishes: into the journal as they come, and to the slots' owners at the end.
+/// Records name each solution's target in place of its slot, since another run may order the targets otherwise.
 class Ledger {
  public:
   /// Collective. Starts with the stage's solutions in the journal, leaving out any that do not fit the problem.
-  Ledger(const Communicator& comm, Index slots, Index atoms, Journal& journal, std::string stage);
+  Ledger(const Communicator& comm, std::span<const Id> targets, Index atoms, Journal& journal, std::string stage);
 
   [[nodiscard]] const Partition& partition() const { return partition_; }
   [[nodiscard]] bool was_restored(Index slot) const { return (restored_[slot / 64] >> (slot % 64) & 1U) != 0; }
   [[nodiscard]] Index restored_count() const;
 
-  void add(const Solution& solution);
+  void add(Solution solution);
   /// Writes to the journal if it is time, or `now`.
   void save(bool now);
   /// Collective. The solutions of this rank's slots.
@@ -27,6 +28,7 @@ class Ledger {
   void route(const Solution& solution);
 
   const Communicator& comm_;
+  std::span<const Id> targets_;
   Partition partition_;
   Journal& journal_;
   std::string stage_;
@@ -38,6 +40,6 @@ class Ledger {
 };
 
 /// The solutions in a journal record, or none if it is malformed.
-std::vector<Solution> read_solutions(const Bytes& record, Index slots, Index atoms);
+std::vector<Solution> read_solutions(const Bytes& record, Index targets, Index atoms);
 
 }  // namespace ensc

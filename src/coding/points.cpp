@@ -10,11 +10,6 @@ namespace {
 constexpr std::string_view kMemoryRemedy =
     "use --reduce D to keep D principal axes (100 to 500 is usual), or nodes with more memory";
 
-Index reduced_width(const PointSource& source, const SolveOptions& options) {
-  return options.reduce > 0 && options.reduce < source.features() ? std::min<Index>(options.reduce, source.points())
-                                                                  : 0;
-}
-
 Eigen::Map<Matrix> values_of(const Dictionary& dictionary) {
   return {static_cast<double*>(dictionary.values.get()), dictionary.atoms.count, dictionary.atoms.dimension};
 }
@@ -71,13 +66,14 @@ Points load_preprocessed(const Communicator& comm, const PointSource& source, Pr
 }  // namespace
 
 Index dimension_after(const PointSource& source, const SolveOptions& options) {
-  const Index reduced = reduced_width(source, options);
+  const Index reduced = reduced_width(options.reduce, source.points(), source.features());
   return (reduced > 0 ? reduced : source.features()) + (options.affine ? 1 : 0);
 }
 
 Points load_points(const Communicator& comm, const PointSource& source, const SolveOptions& options,
                    MemoryNeed other_need) {
-  return load_preprocessed(comm, source, {}, reduced_width(source, options), options, other_need);
+  return load_preprocessed(comm, source, {}, reduced_width(options.reduce, source.points(), source.features()),
+                           options, other_need);
 }
 
 Points load_points(const Communicator& comm, const PointSource& source, const Preprocessing& preprocessing,

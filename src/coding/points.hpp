@@ -18,6 +18,11 @@ Points load_points(const Communicator& comm, const PointSource& source, const So
 Points load_points(const Communicator& comm, const PointSource& source, const Preprocessing& preprocessing,
                    MemoryNeed other_need);
 
+/// How many axes `reduce` keeps, or 0 if it leaves the features as they are.
+inline Index reduced_width(Index reduce, Index points, Index features) {
+  return reduce < features ? std::min(reduce, points) : 0;
+}
+
 /// The dimension that load_points() will give.
 Index dimension_after(const PointSource& source, const SolveOptions& options);
 

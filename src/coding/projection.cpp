@@ -99,8 +99,10 @@ Matrix Projector::project(const Matrix& axes, bool by_direction) const {
   Matrix padded = Matrix::Zero(axes.rows(), round_up(axes.cols(), kernels::kSparseWidthStep));
   padded.leftCols(axes.cols()) = axes;
   Matrix points = multiply(padded, false, 2).leftCols(axes.cols());
-  for (Index i = 0; i < points.rows() && !by_direction; ++i)
-    points.row(i) *= std::scalbn(lengths_[i], exponents_[i]);
+  for (Index i = 0; i < points.rows(); ++i) {
+    // A point at right angles to the axes leaves only rounding, which must not pass for a direction.
+    points.row(i) *= points.row(i).norm() < 1e-9 ? 0 : by_direction ? 1 : std::scalbn(lengths_[i], exponents_[i]);
+  }
   return points;
 }
 

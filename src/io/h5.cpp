@@ -1,5 +1,6 @@
 #include "io/h5.hpp"
 
+#include <climits>
 #include <filesystem>
 #include <set>
 #include <sstream>
@@ -254,6 +255,27 @@ void Object::require_sources(hid_t creation, int depth) const {
   }
 }
 
+void Object::require_external_files(hid_t creation) const {
+  const Handle access(H5Dget_access_plist(id()));
+  hsize_t unplaced = size() * H5Tget_size(type().id());
+  for (int i = 0; i < H5Pget_external_count(creation) && unplaced > 0; ++i) {
+    std::array<char, PATH_MAX> file{};
+    off_t offset = 0;
+    hsize_t bytes = 0;
+    H5Pget_external(creation, i, file.size() - 1, file.data(), &offset, &bytes);
+    const fs::path path = fs::path(name_from([&](char* out, std::size_t room) {
+                            return H5Pget_efile_prefix(access.id(), out, room);
+                          })) /
+                          file.data();
+    bytes = std::min(bytes, unplaced);
+    unplaced -= bytes;
+    std::error_code error;
+    if (fs::file_size(path, error) < offset + bytes || error)
+      refuse("{} keeps its values in {}, which is missing or cut short; put that file back", name(), path.string());
+    opened_files().insert(path);
+  }
+}
+
 void Object::require_readable() const { require_readable(0); }
 
 void Object::require_readable(int depth) const {
@@ -267,6 +289,7 @@ void Object::require_readable(int depth) const {
           name(), filter.name, filter.id);
     }
   }
+  require_external_files(creation.id());
   if (H5Pget_layout(creation.id()) == H5D_VIRTUAL) require_sources(creation.id(), depth);
 }
 

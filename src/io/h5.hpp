@@ -97,7 +97,7 @@ class Object {
   /// Such as "float32" or "string".
   [[nodiscard]] std::string type_name() const;
 
-  /// Refuses a dataset that lacks a filter or a virtual source, which HDF5 would read as zeros.
+  /// Refuses a dataset that lacks a filter, a virtual source or external storage, which HDF5 would read as zeros.
   void require_readable() const;
   /// Reads a box, converted to `type`.
   void read_box(const Shape& corner, const Shape& size, hid_t type, void* out) const;
@@ -120,6 +120,7 @@ class Object {
   [[nodiscard]] std::string holder() const;
   void read_rows(Index first, Index rows, hid_t type, const std::function<void*(Index)>& resize) const;
   void require_sources(hid_t creation, int depth) const;
+  void require_external_files(hid_t creation) const;
   void require_readable(int depth) const;
 
   std::shared_ptr<Handle> handle_;

@@ -80,7 +80,7 @@ std::string doubt_about_rows(const h5::Object& root, const StoredMatrix& matrix,
 
 AxisChoice choose_axis(const h5::Object& root, const StoredMatrix& matrix, const InputRequest& request,
                        std::optional<Index> labels) {
-  if (!request.points.empty()) return {request.points == "rows" ? Axis::rows : Axis::columns, "by --points"};
+  if (!request.points.empty()) return {request.points == "rows" ? Axis::rows : Axis::columns, "as asked"};
   if (const auto usual = convention(root, matrix)) return *usual;
   const Reading by_rows = reading_of(matrix, Axis::rows);
   const Reading by_columns = reading_of(matrix, Axis::columns);

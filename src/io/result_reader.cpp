@@ -44,6 +44,12 @@ Matrix ResultReader::matrix(const std::string& path) const {
   return view;
 }
 
+void ResultReader::complete(InputRequest& request) const {
+  const std::string dataset = root_.text_attribute("dataset");
+  if (request.dataset.empty() && h5::Object::open_file(request.file).find(dataset)) request.dataset = dataset;
+  if (request.points.empty()) request.points = root_.text_attribute("points");
+}
+
 Preprocessing ResultReader::preprocessing() const {
   if (!root_.has_attribute("features")) {
     refuse("{} comes from `ensc {}`; give a result of `ensc cluster` or `ensc solve`", root_.file(),

@@ -4,6 +4,7 @@
 #include "core/truth.hpp"
 #include "ensc/results.hpp"
 #include "io/h5.hpp"
+#include "io/input.hpp"
 
 namespace ensc {
 
@@ -18,6 +19,8 @@ class ResultReader {
   [[nodiscard]] const h5::Object& root() const { return root_; }
   [[nodiscard]] bool has(const std::string& path) const { return root_.find(path).has_value(); }
 
+  /// Fills what a request leaves open with how this result read its input.
+  void complete(InputRequest& request) const;
   [[nodiscard]] Preprocessing preprocessing() const;
   /// Those of self-expression, with this rank's share of the rows.
   [[nodiscard]] Coefficients coefficients(const Communicator& comm) const;

@@ -52,6 +52,9 @@ Clustering cluster_points(Job& job, const PointSource& source, const ClusterOpti
   require_enough_points(options, std::ssize(points.ids()), "distinct nonzero points", source.name());
 
   Selection selection = select(job, points, options, solved ? &*solved : nullptr);
+  if (selection.cut.strays > 0)
+    job.comm.note(fmt::format("{} points in small separate groups joined the cluster whose subspace they fit best",
+                              selection.cut.strays));
   if (!selection.cut.converged)
     job.comm.note(
         "warning: the eigenvectors did not fully converge, because the graph is a long thin chain; check the "

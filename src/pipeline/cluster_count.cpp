@@ -34,7 +34,11 @@ std::vector<CountEvidence> weigh_cluster_counts(Job& job, const PointSet& points
   const Index slots = points.partition().rows();
   const auto most =
       std::min<Index>({options.max_clusters, options.eigenvectors.value_or(options.max_clusters), slots / 3});
-  if (most < 2) return {{1, 0}};
+  if (most < 2) {
+    job.comm.note(fmt::format("warning: {} distinct points{} are too few to estimate k, so it is 1; give -k", slots,
+                              options.eigenvectors == 1 ? " and one eigenvector" : ""));
+    return {{1, 0}};
+  }
   const std::vector<Affinity> affinities =
       options.affinity ? std::vector{*options.affinity}
                        : std::vector<Affinity>{{Affinity::Kind::top, 10}, {Affinity::Kind::top, 5}};

@@ -1,5 +1,6 @@
 #include "pipeline/graph_cut.hpp"
 
+#include "metrics/misfit.hpp"
 #include "pipeline/strays.hpp"
 #include "spectral/kmeans.hpp"
 
@@ -21,14 +22,14 @@ Core::Core(const Graph& whole, double least_size, Index least_points, Index capa
 }
 
 GraphCutter::GraphCutter(Job& job, const PointSet& points, const Graph& graph, const std::vector<bool>& linked,
-                         const ClusterOptions& options)
+                         const ClusterOptions& options, std::optional<double> least_size)
     : job_(job),
       points_(points),
       graph_(graph),
       linked_(linked),
       options_(options),
       clusters_(*options.clusters),
-      stray_size_(stray_size(graph.partition().rows(), clusters_)),
+      stray_size_(least_size.value_or(stray_size(graph.partition().rows(), clusters_))),
       core_(make_core(graph)) {}
 
 std::unique_ptr<Core> GraphCutter::make_core(const Graph& graph) const {
@@ -52,8 +53,7 @@ Cut GraphCutter::cut_core(Core& core, Index eigenvectors) {
   return cut;
 }
 
-std::optional<Cut> GraphCutter::cut(Index eigenvectors) {
-  if (core_->points() < clusters_) return std::nullopt;
+Cut GraphCutter::cut_without_strays(Index eigenvectors) {
   Cut cut = cut_core(*core_, eigenvectors);
   // A few points that hang on by a thread can take a cluster just as a component would. Cut them loose and try
   // again.
@@ -77,8 +77,26 @@ std::optional<Cut> GraphCutter::cut(Index eigenvectors) {
     loosened = std::move(next);
     cut = cut_core(*core, eigenvectors);
   }
-  attach_strays(job_.comm, points_, (core ? core : core_)->components(), linked_, clusters_, cut.labels);
+  const Core& last = core ? *core : *core_;
+  if (last.count() < std::ssize(last.components().sizes)) cut.largest_stray = last.components().sizes[last.count()];
+  cut.strays = attach_strays(job_.comm, points_, last.components(), linked_, clusters_, cut.labels);
   return cut;
+}
+
+std::optional<Cut> GraphCutter::cut(Index eigenvectors) {
+  if (core_->points() < clusters_) return std::nullopt;
+  Cut strict = cut_without_strays(eigenvectors);
+  // A group of more than a few points may be a rare class. It keeps its cluster if subspaces then fit better.
+  constexpr Index kFewPoints = 8;
+  if (strict.largest_stray < kFewPoints) return strict;
+  if (!lenient_) lenient_ = std::make_unique<GraphCutter>(job_, points_, graph_, linked_, options_, kFewPoints);
+  Cut lenient = lenient_->cut_without_strays(eigenvectors);
+  job_.clock.enter("subspaces");
+  const auto misfit = [&](const Cut& cut) {
+    return subspace_misfit(job_.comm, points_.atoms(), points_.ids(), cut.labels, clusters_);
+  };
+  const double lenient_misfit = misfit(lenient);
+  return job_.comm.max(lenient_misfit / misfit(strict)) < 0.99 ? std::move(lenient) : std::move(strict);
 }
 
 }  // namespace ensc

@@ -11,6 +11,8 @@ struct Cut {
   std::vector<Id> labels;  ///< by slot
   Eigenpairs embedding;    ///< this rank's slots; strays have zero rows
   bool converged = true;
+  Index strays = 0;         ///< points that were set aside, then attached
+  Index largest_stray = 0;  ///< of their groups
 };
 
 /// The part of a graph that is worth embedding: its components, less the strays.
@@ -38,7 +40,7 @@ class GraphCutter {
  public:
   /// `linked` marks the slots that have or lend a coefficient; the others stay unassigned.
   GraphCutter(Job& job, const PointSet& points, const Graph& graph, const std::vector<bool>& linked,
-              const ClusterOptions& options);
+              const ClusterOptions& options, std::optional<double> least_size = {});
 
   /// The most eigenvectors that the automatic choice tries.
   static int most_eigenvectors(int clusters) { return clusters + std::max(2, clusters / 4); }
@@ -49,6 +51,7 @@ class GraphCutter {
  private:
   [[nodiscard]] std::unique_ptr<Core> make_core(const Graph& graph) const;
   Cut cut_core(Core& core, Index eigenvectors);
+  Cut cut_without_strays(Index eigenvectors);
 
   Job& job_;
   const PointSet& points_;
@@ -58,6 +61,7 @@ class GraphCutter {
   int clusters_;
   double stray_size_;
   std::unique_ptr<Core> core_;
+  std::unique_ptr<GraphCutter> lenient_;  // sets aside only the very smallest groups
 };
 
 }  // namespace ensc

@@ -63,8 +63,8 @@ std::vector<Id> merge_components(const Communicator& comm, const PointSet& point
   return labels;
 }
 
-void attach_strays(const Communicator& comm, const PointSet& points, const Components& components,
-                   const std::vector<bool>& linked, Index clusters, std::vector<Id>& labels) {
+Index attach_strays(const Communicator& comm, const PointSet& points, const Components& components,
+                    const std::vector<bool>& linked, Index clusters, std::vector<Id>& labels) {
   std::map<Id, Id> numbers;  // of the stray components
   Groups strays;
   const auto is_stray = [&](std::size_t slot) { return labels[slot] < 0 && linked[slot]; };
@@ -74,7 +74,7 @@ void attach_strays(const Communicator& comm, const PointSet& points, const Compo
     if (added) strays.emplace_back();
     strays[place->second].push_back(points.ids()[slot]);
   }
-  if (strays.empty()) return;
+  if (strays.empty()) return 0;
   const Subspaces subspaces = fit_subspaces(comm, points.atoms(), group_by_label(points.ids(), labels, clusters));
   std::vector<Index> best(strays.size());
   comm.share(std::ssize(strays), [&](Index stray) {
@@ -82,9 +82,13 @@ void attach_strays(const Communicator& comm, const PointSet& points, const Compo
     best[stray] = std::ranges::min_element(costs) - costs.begin();
   });
   comm.sum(best);
+  Index count = 0;
   for (std::size_t slot = 0; slot < labels.size(); ++slot) {
-    if (is_stray(slot)) labels[slot] = static_cast<Id>(best[numbers.at(components.of[slot])]);
+    if (!is_stray(slot)) continue;
+    labels[slot] = static_cast<Id>(best[numbers.at(components.of[slot])]);
+    ++count;
   }
+  return count;
 }
 
 }  // namespace ensc

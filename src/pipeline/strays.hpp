@@ -15,7 +15,8 @@ std::vector<Id> merge_components(const Communicator& comm, const PointSet& point
                                  Index count, Index clusters);
 
 /// Gives each component without a label, among the `linked` slots, the cluster whose subspace it fits best.
-void attach_strays(const Communicator& comm, const PointSet& points, const Components& components,
-                   const std::vector<bool>& linked, Index clusters, std::vector<Id>& labels);
+/// Returns how many points that is.
+Index attach_strays(const Communicator& comm, const PointSet& points, const Components& components,
+                    const std::vector<bool>& linked, Index clusters, std::vector<Id>& labels);
 
 }  // namespace ensc

@@ -1,6 +1,6 @@
 #include "solver/omp.hpp"
 
-#include "core/sampling.hpp"
+#include <map>
 
 namespace ensc {
 
@@ -40,11 +40,11 @@ void MatchingPursuit::finish() {
     values[i] /= weights_[i][i];
     values.head(i) -= values[i] * weights_[i].head(i);
   }
-  std::vector<Id> order = first_ids(count);
-  std::ranges::sort(order, {}, [&](Id i) { return solution_.atoms[i]; });
+  std::map<Id, double> by_atom;
+  for (Index i = 0; i < count; ++i) by_atom[solution_.atoms[i]] = values[i];
   std::ranges::sort(solution_.atoms);
   solution_.values.clear();
-  for (const Id i : order) solution_.values.push_back(values[i]);
+  for (const auto& [atom, value] : by_atom) solution_.values.push_back(value);
   Vector residual = target_;
   problem_.atoms().subtract(solution_.atoms, solution_.values.data(), residual.data());
   problem_.atoms().dot(solution_.atoms, residual.data(), values.data());

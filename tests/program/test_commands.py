@@ -62,6 +62,13 @@ def test_a_solve_is_reused_only_for_its_own_data(data):
     assert "not a result" in refusal("cluster", data, "-k", 3, "--coefficients", other)
 
 
+def test_a_reused_solve_remembers_how_its_input_was_read():
+    save("two.h5", X=X[:40], other=X[:9].T)
+    ensc("solve", "two.h5", "--dataset", "other", "--points", "columns", "--reduce", 9, "-o", "solved.h5")
+    ensc("cluster", "two.h5", "-k", 2, "--reduce", 9, "--coefficients", "solved.h5", "-o", "out.h5")
+    assert len(read("out.h5", "labels")) == 9
+
+
 def test_predict_keeps_the_models_numbers_and_projection():
     points, classes = planes(60, 40)
     ensc("cluster", save("old.h5", X=points[:120]), "-k", 3, "--reduce", 12, "-o", "model.h5")
@@ -150,11 +157,13 @@ def test_the_command_line_overrides_a_config_file(data):
         ("-k 3 -o kept.h5", "--force"),
         ("-k 3 --labels-out kept.h5", "--force"),
         ("-k 3 -o alias.h5 --force", "input"),
+        ("-k 3 -o out.h5 --labels-out here/out.h5 --force", "both name"),
     ],
 )
 def test_bad_usage_is_refused(data, arguments, word):
     Path("kept.h5").write_text("precious")
     os.link(data, "alias.h5")
+    os.symlink(".", "here")
     assert word in refusal("cluster", data, *arguments.split(), ranks=1 + len(arguments) % 2)
 
 

@@ -105,6 +105,7 @@ GOOD = {
         save("in.h5", a__b=X, a__v=Y[None], c=h5py.SoftLink("/a/b"), a__up=h5py.SoftLink("/"))
     ],
     "external link": lambda: [save("in.h5", X=h5py.ExternalLink(save("é 実.h5", Z=X), "Z"))],
+    "external storage": lambda: [external()],
     "virtual": lambda: [virtual()],
     "axis by truth": lambda: [save("in.h5", X=X.T, y=Y[:, None]), "--truth", "y"],
     "MATLAB struct": lambda: [matlab_struct(), "--points", "columns"],
@@ -174,6 +175,12 @@ def virtual_without_source():
     return name
 
 
+def external(kept=X.nbytes):
+    stored(external=[("values.bin", 0, h5py.h5f.UNLIMITED)])
+    os.truncate("values.bin", kept)
+    return "in.h5"
+
+
 def damaged_chunk():
     with h5py.File(stored(compression="gzip", chunks=(30, 12))) as file:
         middle = file["X"].id.get_chunk_info(2).byte_offset + 40
@@ -212,6 +219,8 @@ BAD = {
     "damaged chunk": (lambda: [damaged_chunk()], "/X in in.h5.*corrupt"),
     "missing filter": (lambda: [edit("in.h5", unknown_filter)], "filter.*32123"),
     "missing source": (lambda: [virtual_without_source()], "lacks its source.*45.h5"),
+    "external storage cut short": (lambda: [external(4000)], "values.bin.*cut short"),
+    "external storage as output": (lambda: [external(), "-o", "values.bin", "--force"], "is an input"),
     "broken link": (lambda: [save("in.h5", X=h5py.ExternalLink("gone.h5", "X"), Z=X)], "/X in in.h5.*link"),
     "several": (lambda: [save("in.h5", a=X, b=X)], "/a, /b.*--dataset"),
     "no such dataset": (lambda: [stored(), "--dataset", "a/b"], "a/b.*/X"),

@@ -48,6 +48,7 @@ def test_a_moved_prefix_runs_and_links(data):
             "example",
             f"-DCMAKE_PREFIX_PATH={prefix}",
             f"-DCMAKE_CXX_COMPILER={compiler}",
+            "-DCMAKE_CXX_FLAGS=-march=native",  # which the library was not built with
         ]
     )
     run(["cmake", "--build", "example"])

@@ -47,5 +47,7 @@ def test_other_results_get_the_panels_that_they_allow(data):
 def test_refusals(data):
     assert "not a result" in run([REPORT, data], status=2).stderr
     assert "is the input" in run([REPORT, data, "-o", data, "--force"], status=2).stderr
+    ensc("solve", data, "-o", "solved.h5")
+    assert "is the input" in run([REPORT, "solved.h5", "-o", data, "--force"], status=2).stderr
     Path("report.html").write_text("kept")
     assert "--force" in run([REPORT, data], status=2).stderr

@@ -98,6 +98,23 @@ TEST(MpiDispatch, EachSlotIsSolvedOnceFromItsOwnStart) {
   }
 }
 
+TEST(MpiDispatch, RecordsFollowTheirTargetsIntoAnotherOrder) {
+  struct InMemory : Journal {
+    std::vector<Bytes> records;
+    [[nodiscard]] bool keeps_records() const override { return true; }
+    std::vector<Bytes> load(const std::string& /*stage*/) override { return records; }
+    void save(const std::string& /*stage*/, const Bytes& record) override { records.push_back(record); }
+  } journal;
+  const Communicator comm(MPI_COMM_WORLD);
+  std::vector<Id> targets = first_ids(700);
+  solve_all(comm, echo([] {}), {std::span(targets).first(400), 1, "solve"}, journal);
+  std::ranges::reverse(targets);
+  std::atomic<Index> calls = 0;
+  const auto resumed = solve_all(comm, echo([&] { ++calls; }), {targets, 1, "solve"}, journal);
+  EXPECT_EQ(comm.total(calls), 300);
+  for (const Solution& solution : resumed) EXPECT_EQ(solution.facts.gamma, targets[solution.facts.slot]);
+}
+
 TEST(MpiDispatch, ASlowRankIsLeftLittleWork) {
   const Communicator comm(MPI_COMM_WORLD, on_threads(1));
   if (comm.size() == 1) GTEST_SKIP() << "needs two ranks";

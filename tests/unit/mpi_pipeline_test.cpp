@@ -84,6 +84,25 @@ TEST(MpiPipeline, StraysDoNotTakeACluster) {
   }
 }
 
+TEST(MpiPipeline, ARareClassKeepsItsCluster) {
+  Generated data = subspaces(3, 3, 20, 700, 0.02);
+  data.labels.resize(1415);
+  EXPECT_EQ(cluster(MPI_COMM_WORLD, data.points.topRows(1415), fixed(3, 3, "sym")).labels, data.labels);
+  data.labels.resize(1400);  // but not at the price of merging two others
+  EXPECT_EQ(accuracy(cluster(MPI_COMM_WORLD, data.points.topRows(1415), fixed(2, 3, "sym")).labels, data.labels),
+            1);
+}
+
+TEST(MpiPipeline, WhatReduceLeavesOfAPointMayBeNothing) {
+  Matrix points = Matrix::Zero(102, 14);
+  points.topLeftCorner(100, 12) = subspaces(2, 3, 12, 50, 0).points;
+  points(100, 12) = points(101, 13) = 1;
+  ClusterOptions options = fixed(2, 10, "sym");
+  options.reduce = 6;
+  const std::vector<Id> labels = cluster(MPI_COMM_WORLD, points, options).labels;
+  EXPECT_EQ(std::vector(labels.begin() + 99, labels.end()), std::vector({1, -1, -1}));
+}
+
 TEST(MpiPipeline, SurplusComponentsMergeByTheirCommonSubspace) {
   // Each of three planes holds two narrow arcs, too far apart to link.
   Matrix points = Matrix::Zero(180, 6);

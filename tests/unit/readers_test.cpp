@@ -11,8 +11,6 @@
 #include "support/problems.hpp"
 
 namespace ensc::test {
-namespace {
-
 namespace fs = std::filesystem;
 
 class Readers : public testing::Test {
@@ -21,6 +19,8 @@ class Readers : public testing::Test {
   void TearDown() override { fs::remove_all(folder_); }
   const fs::path folder_ = fs::temp_directory_path() / fmt::format("ensc-readers-{}", getpid());
 };
+
+namespace {
 
 /// The arrays of a CSR or CSC group, in a type that can hold any fault.
 struct Structure {

@@ -15,6 +15,9 @@ def write_report(source: Path, output: Path, force: bool) -> None:
     if output.exists() and not force:
         raise Refusal(f"{output} exists; choose another name, or replace it with --force")
     with open_result(source) as result:
+        data = Path(result.settings["input"])
+        if output.exists() and data.exists() and output.samefile(data):
+            raise Refusal(f"the output {output} is the input of the result; choose another name")
         page = render(result)
     temporary = output.with_name(f".ensc-report-{os.getpid()}.tmp")
     try:
