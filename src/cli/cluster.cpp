@@ -1,6 +1,6 @@
 #include "pipeline/cluster.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"

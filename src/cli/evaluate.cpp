@@ -1,6 +1,6 @@
 #include "pipeline/evaluate.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numbers>
 

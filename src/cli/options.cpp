@@ -1,6 +1,6 @@
 #include "cli/options.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/program_options/value_semantic.hpp>
 #include <charconv>

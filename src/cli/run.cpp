@@ -1,6 +1,6 @@
 #include "cli/run.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/signals.hpp"
 #include "comm/runtime.hpp"

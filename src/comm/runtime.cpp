@@ -1,6 +1,6 @@
 #include "comm/runtime.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "io/catalog.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "io/input.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 

@@ -53,8 +53,8 @@ Vector solve_by_dual_newton(const DualProblem& problem, Vector residual) {
     }
     const bool same_piece = excess.cwiseSign() == signs;
     signs = excess.cwiseSign();
-    add_outer_products(atoms(entering, Eigen::all), 1, hessian);
-    add_outer_products(atoms(leaving, Eigen::all), -1, hessian);
+    add_outer_products(atoms(entering, Eigen::indexing::all), 1, hessian);
+    add_outer_products(atoms(leaving, Eigen::indexing::all), -1, hessian);
     Matrix factor = hessian;
     if (!kernels::cholesky(block_of(factor))) break;
     const Vector pull = problem.ridge * (residual - problem.target);

@@ -3,7 +3,7 @@
 //
 // Usage: ensc_paper_benchmark [LARGEST_N [SECONDS_PER_CASE]]
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

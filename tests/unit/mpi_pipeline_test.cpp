@@ -123,7 +123,7 @@ TEST(MpiPipeline, SeparatesMotionsAndPredictsNewPoints) {
   const auto even = Eigen::seq(0, 359, 2);
   ClusterOptions options = into(3);
   options.affine = true;
-  const Clustering model = cluster(MPI_COMM_WORLD, data.points(even, Eigen::all), options);
+  const Clustering model = cluster(MPI_COMM_WORLD, data.points(even, Eigen::indexing::all), options);
   const Assignment all = predict(MPI_COMM_WORLD, data.points, model);
   EXPECT_GT(accuracy(all.labels, data.labels), 0.97);
   EXPECT_EQ(all.labels[0], model.labels[0]);

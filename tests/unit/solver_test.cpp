@@ -103,7 +103,7 @@ TEST(Solver, OnlyAtomsInTheOracleRegionChangeASolution) {
     ASSERT_FALSE(sides[0].empty() || sides[1].empty());
     const auto with = [&](const std::vector<Index>& added) {
       Matrix more(30 + added.size(), 6);
-      more << atoms, extra(added, Eigen::all);
+      more << atoms, extra(added, Eigen::indexing::all);
       return elastic_net(more, target, weights);
     };
     const Vector unchanged = with(sides[0]);
