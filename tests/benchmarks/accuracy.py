@@ -7,7 +7,7 @@ from workloads import LABELLED, MNIST_RECIPE, Workloads
 
 
 def automatic(sets: Workloads, seeds: int) -> None:
-    header("Set", "k", "Default seed", f"Median of {seeds} seeds", "Chosen", "Seconds")
+    header("Set", "k", "Default seed", f"Median of {seeds} seeds", "Chosen")
     firsts, medians = [], []
     for name, (truth, count) in LABELLED.items():
         runs = [
@@ -22,9 +22,15 @@ def automatic(sets: Workloads, seeds: int) -> None:
             f"{firsts[-1]:.2f}",
             f"{medians[-1]:.2f}",
             runs[0].field("settings").partition("0.9, ")[2],
-            runs[0].seconds,
         )
-    row("Mean", "", f"{statistics.mean(firsts):.2f}", f"{statistics.mean(medians):.2f}", "", "")
+    row("Mean", "", f"{statistics.mean(firsts):.2f}", f"{statistics.mean(medians):.2f}", "")
+
+
+def cost_of_choice(sets: Workloads) -> None:
+    mnist = sets.real("mnist_scattering.h5")
+    fixed, chosen = sets.ensc("cluster", mnist, MNIST_RECIPE), sets.ensc("cluster", mnist, "-k 10")
+    header("MNIST, fixed recipe, s", "Automatic, s", "Ratio")
+    row(fixed.seconds, chosen.seconds, chosen.seconds / fixed.seconds)
 
 
 def cluster_count(sets: Workloads) -> None:

@@ -27,6 +27,7 @@ def main() -> None:
         "dry-run": speed.dry_run,
         "traffic": speed.traffic,
         "automatic": lambda sets: accuracy.automatic(sets, args.seeds),
+        "cost-of-choice": accuracy.cost_of_choice,
         "cluster-count": accuracy.cluster_count,
         "motions": accuracy.motions,
         "prediction": accuracy.prediction,
