@@ -5,6 +5,11 @@
 #include "spectral/kmeans.hpp"
 
 namespace ensc {
+namespace {
+
+constexpr Index kLeastRareClass = 8;
+
+}  // namespace
 
 Core::Core(const Graph& whole, double least_size, Index least_points, Index capacity, std::uint64_t seed)
     : components_(find_components(whole)) {
@@ -87,9 +92,9 @@ std::optional<Cut> GraphCutter::cut(Index eigenvectors) {
   if (core_->points() < clusters_) return std::nullopt;
   Cut strict = cut_without_strays(eigenvectors);
   // A group of more than a few points may be a rare class. It keeps its cluster if subspaces then fit better.
-  constexpr Index kFewPoints = 8;
-  if (strict.largest_stray < kFewPoints) return strict;
-  if (!lenient_) lenient_ = std::make_unique<GraphCutter>(job_, points_, graph_, linked_, options_, kFewPoints);
+  if (strict.largest_stray < kLeastRareClass) return strict;
+  if (!lenient_)
+    lenient_ = std::make_unique<GraphCutter>(job_, points_, graph_, linked_, options_, kLeastRareClass);
   Cut lenient = lenient_->cut_without_strays(eigenvectors);
   job_.clock.enter("subspaces");
   const auto misfit = [&](const Cut& cut) {
