@@ -29,7 +29,12 @@ HWY_INLINE Ints add_quad(Ints sums, Ints atoms, Ints query) {
 #elif HWY_ARCH_X86 && HWY_TARGET == HWY_AVX3
   return hn::Add(sums, Ints{_mm512_madd_epi16(_mm512_maddubs_epi16(atoms.raw, query.raw), _mm512_set1_epi16(1))});
 #elif HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2
-  return hn::Add(sums, Ints{_mm256_madd_epi16(_mm256_maddubs_epi16(atoms.raw, query.raw), _mm256_set1_epi16(1))});
+  // With intrinsics, GCC 12 starts all the products first, and spills the accumulators.
+  __m256i pairs;
+  asm("vpmaddubsw %3, %2, %1; vpmaddwd %4, %1, %1; vpaddd %1, %0, %0"
+      : "+x"(sums.raw), "=&x"(pairs)
+      : "x"(atoms.raw), "x"(query.raw), "x"(_mm256_set1_epi16(1)));
+  return sums;
 #else
   for (int shift = 0; shift < 32; shift += 8) {
     const auto atom = hn::And(hn::ShiftRightSame(atoms, shift), hn::Set(kTag<int32_t>, 255));

@@ -45,11 +45,14 @@ class Workloads:
         if not FASHION.exists():
             raise Absent("Debian's dataset-fashion-mnist is not installed")
         path = self.ensc.folder / "fashion.h5"
-        parts = [
-            gzip.decompress((FASHION / f"{part}-images-idx3-ubyte.gz").read_bytes())[16:] for part in ("train", "t10k")
-        ]
+        # A little at a time: a child's peak memory is never reported below its parent's.
         with h5py.File(path, "w") as file:
-            file["X"] = np.frombuffer(b"".join(parts), np.uint8).reshape(-1, 784)
+            images = file.create_dataset("X", (70_000, 784), np.uint8)
+            for part, rows in (("train", range(0, 60_000, 1000)), ("t10k", range(60_000, 70_000, 1000))):
+                with gzip.open(FASHION / f"{part}-images-idx3-ubyte.gz") as packed:
+                    packed.read(16)
+                    for first in rows:
+                        images[first : first + 1000] = np.frombuffer(packed.read(784_000), np.uint8).reshape(-1, 784)
         return path
 
     def mnist_part(self, rows: slice) -> Path:

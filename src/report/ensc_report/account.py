@@ -1,6 +1,7 @@
 """The plain words that open the report: what the result is, and what is doubtful in it."""
 
 from collections.abc import Iterator
+from pathlib import PurePath
 
 import numpy as np
 
@@ -14,7 +15,7 @@ def some_clusters(numbers: Array) -> str:
 
 def summary(result: Result) -> Iterator[str]:
     settings = result.settings
-    source = f"{settings['dataset']} in {settings['input']}"
+    source = f"{settings['dataset']} in {PurePath(settings['input']).name}"
     if "labels" in result:
         sizes = result.sizes
         yield (
