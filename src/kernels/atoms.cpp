@@ -27,22 +27,25 @@ HWY_INLINE Vec<double> widen(const From* from) {
   }
 }
 
-/// Calls visit(i, row, scale) for each id. The rows lie anywhere in memory, so they are fetched ahead.
+template <class From>
+HWY_INLINE void prefetch_part(const From* row, int64_t first, int64_t end) {
+  for (int64_t k = first; k < end; k += 64 / sizeof(From)) __builtin_prefetch(row + k);
+}
+
+/// Calls visit(i, row, scale, later) for each id. The rows lie anywhere in memory, so the visitor prefetches the
+/// row `later` as it goes.
 template <class From, class Visit>
 HWY_INLINE void visit_typed(const Atoms& atoms, Atoms::Ids ids, Visit& visit) {
-  constexpr int64_t per_line = 64 / sizeof(From);
-  const auto* data = static_cast<const From*>(atoms.data);
   const int64_t count = std::ssize(ids);
-  const int64_t ahead = std::clamp<int64_t>(48 * per_line / atoms.dimension, 2, 12);
-  const int64_t fetched = std::min(atoms.dimension, 16 * per_line);
-  for (int64_t i = -ahead; i < count; ++i) {
-    if (i + ahead < count) {
-      const From* next = data + ids[i + ahead] * atoms.dimension;
-      for (int64_t k = 0; k < fetched; k += per_line) __builtin_prefetch(next + k);
-      __builtin_prefetch(next + fetched - 1);
-      __builtin_prefetch(atoms.scales + ids[i + ahead]);
-    }
-    if (i >= 0) visit(i, data + ids[i] * atoms.dimension, atoms.scales[ids[i]]);
+  const int64_t dimension = atoms.dimension;
+  const int64_t ahead = std::clamp<int64_t>(12288 / (sizeof(From) * dimension), 1, 16);
+  const auto row = [&](int64_t i) { return static_cast<const From*>(atoms.data) + ids[i] * dimension; };
+  for (int64_t i = 0; i < std::min(ahead, count); ++i) prefetch_part(row(i), 0, std::min<int64_t>(dimension, 1024));
+  for (int64_t i = 0; i < count; ++i) {
+    const int64_t later = std::min(i + ahead, count - 1);
+    __builtin_prefetch(atoms.scales + ids[later]);
+    __builtin_prefetch(row(later) + dimension - 1);
+    visit(i, row(i), atoms.scales[ids[i]], row(later));
   }
 }
 
@@ -53,7 +56,8 @@ HWY_INLINE void visit_rows(const Atoms& atoms, Atoms::Ids ids, Visit visit) {
 
 void load_double(const Atoms& atoms, Atoms::Ids ids, Block<double> out) {
   const int64_t dimension = atoms.dimension;
-  visit_rows(atoms, ids, [&](int64_t i, const auto* row, double scale) HWY_ATTR {
+  visit_rows(atoms, ids, [&](int64_t i, const auto* row, double scale, const auto* later) HWY_ATTR {
+    prefetch_part(later, 0, dimension);
     double* HWY_RESTRICT to = out.row(i);
     for (int64_t k = 0; k < dimension; ++k) to[k] = scale * row[k];
   });
@@ -61,7 +65,8 @@ void load_double(const Atoms& atoms, Atoms::Ids ids, Block<double> out) {
 
 void load_short(const Atoms& atoms, Atoms::Ids ids, double step, Block<std::int16_t> out) {
   const int64_t dimension = atoms.dimension;
-  visit_rows(atoms, ids, [&](int64_t i, const auto* row, double scale) HWY_ATTR {
+  visit_rows(atoms, ids, [&](int64_t i, const auto* row, double scale, const auto* later) HWY_ATTR {
+    prefetch_part(later, 0, dimension);
     std::int16_t* HWY_RESTRICT to = out.row(i);
     const auto factor = static_cast<float>(scale / step);
     // Adding this leaves the nearest whole number in the low bits.
@@ -75,14 +80,16 @@ void dot_rows(const Atoms& atoms, Atoms::Ids ids, const double* vector, double* 
   constexpr auto d = kTag<double>;
   constexpr auto lanes = kLanes<double>;
   const int64_t dimension = atoms.dimension;
-  visit_rows(atoms, ids, [&](int64_t i, const auto* row, double scale) HWY_ATTR {
+  visit_rows(atoms, ids, [&](int64_t i, const auto* row, double scale, const auto* later) HWY_ATTR {
     Vec<double> sums[4] = {hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d)};
     int64_t k = 0;
     for (; k + 4 * lanes <= dimension; k += 4 * lanes) {
+      prefetch_part(later + k, 0, 4 * lanes);
       ENSC_UNROLL for (int v = 0; v < 4; ++v) {
         sums[v] = hn::MulAdd(widen(row + k + v * lanes), hn::LoadU(d, vector + k + v * lanes), sums[v]);
       }
     }
+    prefetch_part(later, k, dimension);
     for (; k + lanes <= dimension; k += lanes)
       sums[0] = hn::MulAdd(widen(row + k), hn::LoadU(d, vector + k), sums[0]);
     double rest = 0;
@@ -91,17 +98,34 @@ void dot_rows(const Atoms& atoms, Atoms::Ids ids, const double* vector, double* 
   });
 }
 
-void subtract_rows(const Atoms& atoms, Atoms::Ids ids, const double* weights, double* vector) {
+template <int Count, class From>
+HWY_INLINE void subtract_together(const Atoms& atoms, const std::int32_t* ids, const double* weights,
+                                  double* vector) {
   constexpr auto d = kTag<double>;
-  constexpr auto lanes = kLanes<double>;
+  const From* rows[Count];
+  double factors[Count];
+  ENSC_UNROLL for (int i = 0; i < Count; ++i) {
+    rows[i] = static_cast<const From*>(atoms.data) + ids[i] * atoms.dimension;
+    factors[i] = weights[i] * atoms.scales[ids[i]];
+  }
   const int64_t dimension = atoms.dimension;
-  visit_rows(atoms, ids, [&](int64_t i, const auto* row, double scale) HWY_ATTR {
-    const double weight = weights[i] * scale;
-    int64_t k = 0;
-    for (; k + lanes <= dimension; k += lanes) {
-      hn::StoreU(hn::NegMulAdd(hn::Set(d, weight), widen(row + k), hn::LoadU(d, vector + k)), d, vector + k);
-    }
-    for (; k < dimension; ++k) vector[k] -= weight * row[k];
+  int64_t k = 0;
+  for (; k + kLanes<double> <= dimension; k += kLanes<double>) {
+    auto rest = hn::LoadU(d, vector + k);
+    ENSC_UNROLL for (int i = 0; i < Count; ++i) rest =
+        hn::NegMulAdd(hn::Set(d, factors[i]), widen(rows[i] + k), rest);
+    hn::StoreU(rest, d, vector + k);
+  }
+  for (; k < dimension; ++k) {
+    ENSC_UNROLL for (int i = 0; i < Count; ++i) vector[k] -= factors[i] * rows[i][k];
+  }
+}
+
+void subtract_rows(const Atoms& atoms, Atoms::Ids ids, const double* weights, double* vector) {
+  with_type(atoms.type, [&]<class From>(From) HWY_ATTR {
+    std::size_t i = 0;
+    for (; i + 4 <= ids.size(); i += 4) subtract_together<4, From>(atoms, &ids[i], weights + i, vector);
+    for (; i < ids.size(); ++i) subtract_together<1, From>(atoms, &ids[i], weights + i, vector);
   });
 }
 

@@ -41,6 +41,10 @@ struct Atoms {
   const double* scales = nullptr;
   double longest = 1;  ///< no atom is longer
 
+  [[nodiscard]] std::int64_t value_bytes() const {
+    return with_type(type, [](auto zero) { return sizeof zero; });
+  }
+
   using Ids = std::span<const std::int32_t>;
 
   /// Row i of `out` becomes atom ids[i].

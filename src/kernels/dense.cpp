@@ -75,7 +75,7 @@ void multiply_add(double scale, Factor left, Block<const double> right, Block<do
   }
 }
 
-constexpr int kDotRows = 4;
+constexpr int kDotRows = kHas32Registers ? 6 : 4;
 constexpr int kDotColumns = kHas32Registers ? 4 : 3;
 
 /// The products of a few rows of `left`, from i on, with a few of `right`, from j on. Edges repeat the last row.
@@ -114,11 +114,12 @@ HWY_INLINE void dot_tile(Block<const double> left, int64_t i, Block<const double
 }
 
 template <bool Symmetric>
-HWY_INLINE void all_dots(Block<const double> left, Block<const double> right, Block<double> out) {
+HWY_INLINE void all_dots(Block<const double> left, Block<const double> right, Block<double> out,
+                         int64_t known = 0) {
   // As many rows of `right` as stay in L2.
   const int64_t band = 12 * std::max<int64_t>(1, 40000 / (sizeof(double) * (right.columns + 1)));
   for (int64_t first = 0; first < right.rows; first += band) {
-    for (int64_t i = Symmetric ? first : 0; i < left.rows; i += kDotRows) {
+    for (int64_t i = Symmetric ? std::max(first, known) : 0; i < left.rows; i += kDotRows) {
       const int64_t end = std::min({first + band, right.rows, Symmetric ? i + kDotRows : right.rows});
       for (int64_t j = first; j < end; j += kDotColumns) dot_tile<Symmetric>(left, i, right, j, out);
     }
@@ -128,21 +129,8 @@ HWY_INLINE void all_dots(Block<const double> left, Block<const double> right, Bl
 void row_products(Block<const double> left, Block<const double> right, Block<double> out) {
   all_dots<false>(left, right, out);
 }
-void gram_double(Block<const double> rows, Block<double> out) { all_dots<true>(rows, rows, out); }
-/// Adds to each lane the product of its two 16-bit halves.
-HWY_INLINE Vec<std::int32_t> add_pair(Vec<std::int32_t> sums, Vec<std::int32_t> one, Vec<std::int32_t> other) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
-  asm("vpdpwssd %2, %1, %0" : "+v"(sums.raw) : "v"(one.raw), "v"(other.raw));
-  return sums;
-#elif HWY_ARCH_X86 && HWY_TARGET == HWY_AVX3
-  return hn::Add(sums, Vec<std::int32_t>{_mm512_madd_epi16(one.raw, other.raw)});
-#elif HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2
-  return hn::Add(sums, Vec<std::int32_t>{_mm256_madd_epi16(one.raw, other.raw)});
-#else
-  const auto low = [](auto pair) HWY_ATTR { return hn::ShiftRight<16>(hn::ShiftLeft<16>(pair)); };
-  return hn::Add(hn::Add(sums, hn::Mul(low(one), low(other))),
-                 hn::Mul(hn::ShiftRight<16>(one), hn::ShiftRight<16>(other)));
-#endif
+void gram_double(Block<const double> rows, Block<double> out, int64_t known) {
+  all_dots<true>(rows, rows, out, known);
 }
 
 /// Stores `scale` times the totals of four vectors.
@@ -171,29 +159,32 @@ HWY_INLINE void store_totals(const Vec<std::int32_t>* sums, double scale, double
 #endif
 }
 
-void gram_short(Block<const std::int16_t> rows, double step, Block<double> out) {
+void gram_short(Block<const std::int16_t> rows, double step, Block<double> out, int64_t known) {
   constexpr int height = kHas32Registers ? 4 : 2;
   const auto load = [&](int64_t row, int64_t k) HWY_ATTR {
     return hn::Load(kTag<std::int32_t>,
                     reinterpret_cast<const std::int32_t*>(rows.row(std::min(row, rows.rows - 1)) + k));
   };
-  for (int64_t i = 0; i < rows.rows; i += height) {
-    for (int64_t j = 0; j <= i; j += 4) {
-      Vec<std::int32_t> sums[height][4];
-      ENSC_UNROLL for (int n = 0; n < 4 * height; ++n) sums[n / 4][n % 4] = hn::Zero(kTag<std::int32_t>);
-      for (int64_t k = 0; k < rows.columns; k += 2 * kLanes<std::int32_t>) {
-        Vec<std::int32_t> others[4];
-        ENSC_UNROLL for (int c = 0; c < 4; ++c) others[c] = load(j + c, k);
-        ENSC_UNROLL for (int r = 0; r < height; ++r) {
-          const auto own = load(i + r, k);
-          ENSC_UNROLL for (int c = 0; c < 4; ++c) sums[r][c] = add_pair(sums[r][c], own, others[c]);
+  const int64_t band = 4 * std::max<int64_t>(1, 3200 / rows.columns);  // rows that stay in L1
+  for (int64_t first = 0; first < rows.rows; first += band) {
+    for (int64_t i = std::max(first, known); i < rows.rows; i += height) {
+      for (int64_t j = first; j <= std::min(i, first + band - 1); j += 4) {
+        Vec<std::int32_t> sums[height][4];
+        ENSC_UNROLL for (int n = 0; n < 4 * height; ++n) sums[n / 4][n % 4] = hn::Zero(kTag<std::int32_t>);
+        for (int64_t k = 0; k < rows.columns; k += 2 * kLanes<std::int32_t>) {
+          Vec<std::int32_t> others[4];
+          ENSC_UNROLL for (int c = 0; c < 4; ++c) others[c] = load(j + c, k);
+          ENSC_UNROLL for (int r = 0; r < height; ++r) {
+            const auto own = load(i + r, k);
+            ENSC_UNROLL for (int c = 0; c < 4; ++c) sums[r][c] = add_pair(sums[r][c], own, others[c]);
+          }
         }
+        ENSC_UNROLL for (int r = 0; r < height; ++r) store_totals(sums[r], step * step, &out(i + r, j));
       }
-      ENSC_UNROLL for (int r = 0; r < height; ++r) store_totals(sums[r], step * step, &out(i + r, j));
     }
   }
   for (int64_t i = 0; i < rows.rows; ++i) {
-    for (int64_t j = i / 4 * 4 + 4; j < rows.rows; ++j) out(i, j) = out(j, i);
+    for (int64_t j = std::max(i / 4 * 4 + 4, known); j < rows.rows; ++j) out(i, j) = out(j, i);
   }
 }
 
@@ -264,12 +255,12 @@ void row_products(Block<const double> left, Block<const double> right, Block<dou
   multiply_add(1, {left.data, left.stride, 1}, transposed, out);
 }
 
-void gram(Block<const double> rows, Block<double> out) {
-  rows.columns >= 32 ? ENSC_DISPATCH(gram_double)(rows, out) : row_products(rows, rows, out);
+void gram(Block<const double> rows, Block<double> out, std::int64_t known) {
+  rows.columns >= 32 ? ENSC_DISPATCH(gram_double)(rows, out, known) : row_products(rows, rows, out);
 }
 
-void gram(Block<const std::int16_t> rows, double step, Block<double> out) {
-  ENSC_DISPATCH(gram_short)(rows, step, out);
+void gram(Block<const std::int16_t> rows, double step, Block<double> out, std::int64_t known) {
+  ENSC_DISPATCH(gram_short)(rows, step, out, known);
 }
 
 void sparse_step(SparseView sparse, Block<const double> dense, const double* own, Recurrence weights,

@@ -55,16 +55,29 @@ void cholesky_solve(Block<const double> upper, double* HWY_RESTRICT vector) {
 }
 
 void back_substitute(Block<const double> rows, const std::int32_t* pivots, const double* right, double* solution) {
+  constexpr auto d = kTag<double>;
   std::fill_n(solution, rows.columns, 0.0);
-  // Four rows at a time, so that their long products do not wait for each other.
-  for (int64_t end = rows.rows; end > 0; end -= 4) {
-    const int64_t first = std::max<int64_t>(end - 4, 0);
-    std::array<double, 4> rest{};
-    for (int64_t i = first; i < end; ++i) rest[i - first] = right[i] - dot(rows.row(i), solution, rows.columns);
-    for (int64_t i = end - 1; i >= first; --i) {
-      const double value = rest[i - first] * (1 / rows(i, pivots[i]));
-      solution[pivots[i]] = value;
-      for (int64_t above = first; above < i; ++above) rest[above - first] -= value * rows(above, pivots[i]);
+  // Several rows at a time, so that their long products do not wait for each other.
+  constexpr int band = 8;
+  for (int64_t end = rows.rows; end > 0; end -= band) {
+    const int64_t first = std::max<int64_t>(end - band, 0);
+    std::array<double, band> rest{};
+    if (end < rows.rows) {
+      Vec<double> sums[band];  // NOLINT(modernize-avoid-c-arrays): see tiles.cpp
+      ENSC_UNROLL for (auto& sum : sums) sum = hn::Zero(d);
+      for (int64_t j = 0; j < rows.columns; j += kLanes<double>) {
+        const auto known = hn::LoadU(d, solution + j);
+        ENSC_UNROLL for (int r = 0; r < band; ++r) sums[r] =
+            hn::MulAdd(hn::Load(d, rows.row(first + r) + j), known, sums[r]);
+      }
+      ENSC_UNROLL for (int r = 0; r < band; ++r) rest[r] = sum_lanes<double>(sums[r]);
+    }
+    ENSC_UNROLL for (int r = band - 1; r >= 0; --r) {
+      const int64_t i = first + r;
+      if (i >= end) continue;
+      const double* column = rows.row(first) + pivots[i];
+      const double value = solution[pivots[i]] = (right[i] - rest[r]) * (1 / column[r * rows.stride]);
+      ENSC_UNROLL for (int above = 0; above < r; ++above) rest[above] += value * column[above * rows.stride];
     }
   }
 }
@@ -78,12 +91,56 @@ void rotate_rows(double cosine, double sine, double* HWY_RESTRICT upper, double*
   }
 }
 
-void apply_row(RowUpdate update, double* HWY_RESTRICT row, double* HWY_RESTRICT slopes,
-               double* HWY_RESTRICT curvatures, int64_t count) {
-  for (int64_t j = 0; j < count; ++j) {
-    row[j] *= update.scale;
-    slopes[j] -= update.weight * row[j];
-    curvatures[j] -= update.sign * row[j] * row[j];
+template <int Vectors>
+HWY_INLINE void append_part(Block<double> rows, const NewRow& row, Remainder remainder, int64_t first) {
+  constexpr auto d = kTag<double>;
+  constexpr auto lanes = kLanes<double>;
+  Vec<double> sums[Vectors];  // NOLINT(modernize-avoid-c-arrays): see tiles.cpp
+  ENSC_UNROLL for (int v = 0; v < Vectors; ++v) {
+    const int64_t at = first + v * lanes;
+    sums[v] = (Vectors - v) * lanes > 8
+                  ? hn::LoadU(d, row.source.data() + at)
+                  : load_first(row.source.data() + at, std::clamp<int64_t>(std::ssize(row.source) - at, 0, lanes));
+  }
+  double* line = rows.data;
+  for (int64_t i = 0; i < rows.rows; ++i, line += rows.stride) {
+    const auto weight = hn::Set(d, line[row.pivot]);
+    ENSC_UNROLL for (int v = 0; v < Vectors; ++v) sums[v] =
+        hn::NegMulAdd(weight, hn::Load(d, line + first + v * lanes), sums[v]);
+  }
+  const auto scale = hn::Set(d, row.scale);
+  const auto weight = hn::Set(d, row.weight);
+  ENSC_UNROLL for (int v = 0; v < Vectors; ++v) {
+    const int64_t at = first + v * lanes;
+    const auto entries = hn::Mul(sums[v], scale);
+    hn::Store(entries, d, line + at);
+    hn::StoreU(hn::NegMulAdd(weight, entries, hn::LoadU(d, remainder.slopes + at)), d, remainder.slopes + at);
+    hn::StoreU(hn::NegMulAdd(entries, entries, hn::LoadU(d, remainder.curvatures + at)), d,
+               remainder.curvatures + at);
+  }
+}
+
+/// Takes as many whole registers at a time as there are, then the rest at once.
+template <int Vectors>
+HWY_INLINE void append_from(Block<double> rows, const NewRow& row, Remainder remainder, int64_t first) {
+  for (; first + Vectors * kLanes<double> <= rows.columns; first += Vectors * kLanes<double>)
+    append_part<Vectors>(rows, row, remainder, first);
+  if constexpr (Vectors * kLanes < double >> 8) {
+    if (first < rows.columns) append_from<Vectors - 8 / kLanes<double>>(rows, row, remainder, first);
+  }
+}
+
+void append_row(Block<double> rows, const NewRow& row, Remainder remainder) {
+  append_from<kHas32Registers ? 16 : kLanes<double> == 1 ? 8 : 12>(rows, row, remainder, 0);
+}
+
+void restore_row(std::span<const double> row, double weight, Remainder remainder) {
+  double* HWY_RESTRICT slopes = remainder.slopes;
+  double* HWY_RESTRICT curvatures = remainder.curvatures;
+  for (std::size_t j = 0; j < row.size(); ++j) {
+    const double entry = row[j];
+    slopes[j] += weight * entry;
+    curvatures[j] += entry * entry;
   }
 }
 
@@ -119,7 +176,8 @@ HWY_EXPORT(cholesky);
 HWY_EXPORT(cholesky_solve);
 HWY_EXPORT(back_substitute);
 HWY_EXPORT(rotate_rows);
-HWY_EXPORT(apply_row);
+HWY_EXPORT(append_row);
+HWY_EXPORT(restore_row);
 HWY_EXPORT(steepest_entry);
 
 bool cholesky(Block<double> matrix, double least_pivot) { return ENSC_DISPATCH(cholesky)(matrix, least_pivot); }
@@ -134,8 +192,12 @@ void rotate_rows(double cosine, double sine, double* upper, double* lower, std::
   ENSC_DISPATCH(rotate_rows)(cosine, sine, upper, lower, count);
 }
 
-void apply_row(RowUpdate update, double* row, double* slopes, double* curvatures, std::int64_t count) {
-  ENSC_DISPATCH(apply_row)(update, row, slopes, curvatures, count);
+void append_row(Block<double> rows, const NewRow& row, Remainder remainder) {
+  ENSC_DISPATCH(append_row)(rows, row, remainder);
+}
+
+void restore_row(std::span<const double> row, double weight, Remainder remainder) {
+  ENSC_DISPATCH(restore_row)(row, weight, remainder);
 }
 
 std::int64_t steepest_entry(const double* slopes, const double* limits, const double* curvatures, double floor,

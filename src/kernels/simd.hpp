@@ -35,6 +35,8 @@ template <class T>
 constexpr std::int64_t kLanes = sizeof(Vec<T>) / sizeof(T);
 
 constexpr bool kHas32Registers = kLanes<float> == 16;
+/// Whether int8 products add up in 16 bits, for want of VNNI.
+constexpr bool kSumsInHalves = HWY_ARCH_X86 && (HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2);
 constexpr bool kHasMaskedMemory = kLanes<float> >= 8;
 
 /// Loads `count` values (at most a vector) and zeros, touching no other memory.
@@ -65,6 +67,22 @@ HWY_INLINE std::uint64_t mask_bits(Mask mask) {
   std::uint64_t bits = 0;
   hn::StoreMaskBits(kTag<T>, mask, reinterpret_cast<std::uint8_t*>(&bits));
   return bits;
+}
+
+/// Adds to each lane the product of its two 16-bit halves.
+HWY_INLINE Vec<std::int32_t> add_pair(Vec<std::int32_t> sums, Vec<std::int32_t> one, Vec<std::int32_t> other) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
+  asm("vpdpwssd %2, %1, %0" : "+v"(sums.raw) : "v"(one.raw), "v"(other.raw));
+  return sums;
+#elif HWY_ARCH_X86 && HWY_TARGET == HWY_AVX3
+  return hn::Add(sums, Vec<std::int32_t>{_mm512_madd_epi16(one.raw, other.raw)});
+#elif HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2
+  return hn::Add(sums, Vec<std::int32_t>{_mm256_madd_epi16(one.raw, other.raw)});
+#else
+  const auto low = [](auto pair) HWY_ATTR { return hn::ShiftRight<16>(hn::ShiftLeft<16>(pair)); };
+  return hn::Add(hn::Add(sums, hn::Mul(low(one), low(other))),
+                 hn::Mul(hn::ShiftRight<16>(one), hn::ShiftRight<16>(other)));
+#endif
 }
 
 HWY_INLINE double dot(const double* a, const double* b, std::int64_t count) {

@@ -11,33 +11,38 @@ namespace ensc::kernels {
 
 constexpr std::int64_t kTileAtoms = 64;
 constexpr std::int64_t kMostLead = 16;
+/// A score may stop early, at one of this many depths. Depth kDepths reads all the codes.
+constexpr int kDepths = 3;
 
-/// The layout of a tile. A vector has `lead` float coordinates, then `quads` groups of four int8 codes.
+/// The layout of a tile. A vector has `lead` float coordinates, then groups of four int8 codes: quads.
 /// A tile holds rows of one 4-byte cell per atom: the facts below, then the lead, then the codes plus 128.
-/// An atom's lead and facts are in units of its quantisation step. Without codes, steps are 1 and facts are not
-/// read.
-
+/// An atom's lead and facts are in units of its quantisation step. Without codes, steps are 1 and there are no
+/// facts.
 struct TileShape {
-  enum Fact { per_step, error, length, tail, facts };
+  /// Row `tails + depth` is the length of the codes past that depth.
+  enum Fact { step, error, length, tails, most_facts = tails + kDepths };
   std::int64_t lead = 0;
-  std::int64_t quads = 0;
-  std::int64_t prefix_quads = 0;  ///< what sift_tile() reads; `tail` is the length of the remaining codes
+  std::array<std::int64_t, kDepths + 1> quads{};  ///< up to each depth
 
-  [[nodiscard]] std::int64_t cells() const { return (facts + lead + quads) * kTileAtoms; }
+  [[nodiscard]] bool has_codes() const { return quads[kDepths] > 0; }
+  [[nodiscard]] std::int64_t first_lead() const { return has_codes() ? most_facts : 0; }
+  [[nodiscard]] std::int64_t first_quad() const { return first_lead() + lead; }
+  [[nodiscard]] std::int64_t cells() const { return (first_quad() + quads[kDepths]) * kTileAtoms; }
 };
 
-/// One query, in units of its own quantisation step. It hits an atom when
-/// |score| + error_weight * error + length_weight * length > threshold * per_step.
+/// One query, in units of its own quantisation step. An atom is a hit when its bound, step * (|score| + margin),
+/// exceeds the threshold. The margin sums the atom's facts times these weights.
 struct Probe {
   const std::int8_t* codes = nullptr;
-  std::int32_t code_offset = 0;  ///< -128 times the sum of the codes, which cancels the atoms' offset
-  std::int32_t prefix_offset = 0;
+  const std::int32_t* offsets = nullptr;  ///< from cancel_offsets()
   float threshold = 0;
+  float sift_threshold = 0;
   float error_weight = 0;
   float length_weight = 0;
-  float tail_weight = 0;  ///< times `tail`, stands in for the codes that sift_tile() skips
+  std::array<float, kDepths> tail_weights{};
   std::array<float, kMostLead> lead{};
-  float* bounds = nullptr;            ///< of the hits: the left side above, over per_step
+  float* peaks = nullptr;             ///< by tile: takes the largest bound, if there are codes and all are read
+  float* bounds = nullptr;            ///< of the hits
   std::int32_t* positions = nullptr;  ///< of the hits
   std::int64_t hit_count = 0;
   std::int64_t hit_limit = 0;  ///< both arrays have room for 2 * kTileAtoms more than this
@@ -46,30 +51,31 @@ struct Probe {
 /// A tile being scored, and the part of the next one that has yet to be fetched into cache.
 struct Tile {
   const float* cells;
-  TileShape shape;
+  const TileShape& shape;
   std::int32_t first_position;
   const float* ahead;
   const float* ahead_end;
 };
 
-/// The largest code that a query may use. Without VNNI, pairs of products saturate at 16 bits.
-int largest_query_code();
+/// Appends each probe's hits, and returns whether any probe is now past its limit. At full depth the margin is that
+/// of `error` and `length`. Otherwise it is that of the tail alone.
+bool scan_tile(Tile& tile, int depth, std::span<Probe* const> probes);
 
-/// Appends each probe's hits. Returns whether any probe is now past its limit.
-bool scan_tile(Tile& tile, std::span<Probe*> probes);
+/// Copies to `kept` the probes for which a bound at this depth, with the whole margin, passes `sift_threshold`.
+/// Returns their number.
+std::int64_t sift_tile(Tile& tile, int depth, std::span<Probe* const> probes, Probe** kept);
 
-/// Moves the probes that may hit the tile, going by the prefix, to the front, and returns their number.
-std::size_t sift_tile(Tile& tile, std::span<Probe*> probes);
-
-/// Sixteen double cones, as rows of one float per cone: the facts below, then the coordinates of the unit axes.
-struct Cones {
-  static constexpr std::int64_t kCount = 16;
-  enum Fact { cosine, sine, longest, facts };
-  static std::int64_t cells(std::int64_t dimension) { return (facts + dimension) * kCount; }
+struct Cut {
+  float level;
+  std::int64_t above;  ///< how many values exceed it
 };
-
-/// Bit i is set unless every atom a of cone i surely has |a . direction| <= threshold. `direction` has unit length.
-std::uint32_t cones_met(const float* cones, std::span<const float> direction, float threshold);
+struct Counts {
+  std::int64_t least;
+  std::int64_t most;
+};
+/// A level that the wanted number of values exceed. If there is none, it is the value that ties, and fewer do. More
+/// than that number must be given, all above `floor`.
+Cut find_cut(std::span<const float> values, float floor, Counts wanted);
 
 /// Raises a probe's threshold until about `wanted` hits remain: at most an eighth more, and fewer only at ties.
 void raise_threshold(Probe& probe, std::int64_t wanted);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/cones.hpp"
 #include "kernels/tiles.hpp"
 
 namespace ensc {

@@ -3,45 +3,32 @@
 #include <cstring>
 
 #include "core/sampling.hpp"
+#include "kernels/codes.hpp"
 #include "kernels/products.hpp"
 
 namespace ensc {
 namespace {
 
+using kernels::kDepths;
 using kernels::kTileAtoms;
 using kernels::TileShape;
-using Coordinates = Eigen::Map<const Eigen::ArrayXd>;
 
 constexpr Index kLead = 8;
+/// A glance halves the weight of this principal axis, and stronger ones lose more. An unfinished residual errs
+/// mostly along those, and the atoms that lie furthest that way are too alike to stay in a support together.
+constexpr Index kHalvedAxis = 20;
+/// An estimate adds this many standard deviations of what the unread codes would add.
+constexpr double kTailDeviations = 2;
 /// Bounds the relative error of the float32 steps of a score: at most 24 roundings of 2^-24 each.
 constexpr double kFloatError = 2e-6;
 /// Keeps a vector's lead, in steps, far from float overflow when the rest of it vanishes.
 constexpr double kLeastStep = 1e-9;
 
-struct Rounded {
-  double step;
-  double error;   // |vector - codes|, in steps like the rest
-  double length;  // |codes|
-  double tail;    // |codes after the prefix|
-};
-
-Rounded round_to_codes(const Coordinates& values, double whole_length, int largest, Index prefix,
-                       std::int8_t* codes) {
-  if (values.size() == 0) return {1, 0, 0, 0};
-  const double step = std::max(values.abs().maxCoeff() / largest, kLeastStep * whole_length);
-  constexpr double shifter = 0x1.8p52;  // adding it rounds to a whole number
-  thread_local Eigen::ArrayXd rounded;
-  rounded = (values * (1 / step) + shifter) - shifter;
-  for (Index k = 0; k < values.size(); ++k) codes[k] = static_cast<std::int8_t>(rounded[k]);
-  return {step, (values * (1 / step) - rounded).matrix().norm(), rounded.matrix().norm(),
-          rounded.tail(values.size() - prefix).matrix().norm()};
-}
-
-/// Principal axes worth finding: enough for a cheap first look only where a pass is long.
+/// Principal axes worth finding: enough for estimates only where a pass is long.
 Index axis_count(Index atoms, Index dimension) {
   if (dimension <= kernels::kMostLead) return 0;
   if (atoms < 8192 || dimension < 96) return kLead;
-  return kLead + std::min<Index>(round_up(dimension / 8, 8), 160);
+  return round_up(std::min<Index>({2 * dimension / 5, atoms / 128, 320}), 8);
 }
 
 }  // namespace
@@ -58,76 +45,113 @@ Quantizer::Quantizer(const Atoms& atoms, std::span<const Id> ids, Team& team) {
     return;
   }
   team.once([&] {
-    Matrix sample = rows_of(atoms, spread_sample(ids, std::max<Index>(256, 16 * axes))) / atoms.longest;
+    Matrix sample = rows_of(atoms, spread_sample(ids, std::max<Index>(256, 12 * axes))) / atoms.longest;
     const Reflections found = reflections_onto(principal_axes(sample, axes, 2).vectors);
     reflect(found, sample);
     left = found.left;
     right = found.right;
     energy = sample.colwise().squaredNorm() / static_cast<double>(sample.rows());
   });
+
   // With a flat spectrum, neither a lead nor a prefix pays for itself.
   const bool dominant = energy.head(kLead).mean() > 6 * energy.mean();
-  const bool concentrated = axes > kLead && energy.tail(dimension - axes).sum() < 0.25 * energy.sum();
-  if (dominant || concentrated) reflections_ = {left, right};
+  has_estimates_ = axes > kLead && energy.tail(dimension - axes / 3).sum() < 0.25 * energy.sum();
+  if (dominant || has_estimates_) reflections_ = {left, right};
   shape_.lead = dominant ? kLead : 0;
-  shape_.quads = divide_up(dimension - shape_.lead, 4);
-  shape_.prefix_quads = concentrated ? (axes - shape_.lead) / 4 : 0;
+  shape_.quads[kDepths] = divide_up(dimension - shape_.lead, 4);
+  const Index deepest = (has_estimates_ ? axes - shape_.lead : (dimension - shape_.lead) / 2) / 4;
+  shape_.quads[0] = std::max<Index>(has_estimates_ ? deepest / 8 : deepest / 2, 1);
+  shape_.quads[1] = std::max<Index>(has_estimates_ ? 3 * deepest / 5 : 3 * deepest / 4, 1);
+  shape_.quads[2] = deepest;
   weights_.setOnes(dimension - shape_.lead);
   if (reflections_.left.size() == 0) return;
   const auto coded = energy.tail(weights_.size()).array();
   weights_ = (coded + 0.01 * coded.mean() + 1e-16).sqrt().sqrt();
+  if (!has_estimates_) return;
+  axes_ = Matrix::Identity(dimension, axes) - product(left, right.leftCols(axes));
+  damping_ = 1 / (1 + energy.head(axes).array() / (energy[kHalvedAxis] + 1e-6));
 }
 
-void Quantizer::pack_tile(Matrix rows, float* tile) const {
+Eigen::RowVectorXd Quantizer::pack_tile(Matrix rows, float* tile) const {
+  Eigen::RowVectorXd reach = Eigen::RowVectorXd::Zero(shape_.lead + 1);
   if (reflections_.left.size() > 0) reflect(reflections_, rows);
   const kernels::Block<float> cells{tile, shape_.cells() / kTileAtoms, kTileAtoms, kTileAtoms};
+  if (!shape_.has_codes()) {
+    Eigen::Map<MatrixOf<float>>(tile, shape_.lead, kTileAtoms).leftCols(rows.rows()) =
+        rows.transpose().cast<float>();
+    return reach;
+  }
+  const Index quads = shape_.quads[kDepths];
   // Atoms missing from the last tile are zero.
-  std::fill_n(cells.row(TileShape::per_step), kTileAtoms, 1.0F);
-  std::memset(cells.row(TileShape::facts + shape_.lead), 0x80, 4 * shape_.quads * kTileAtoms);
 
-  std::vector<std::int8_t> codes(4 * shape_.quads);
+  std::memset(cells.row(shape_.first_quad()), 0x80, 4 * quads * kTileAtoms);
+  const Eigen::RowVectorXd inverse_weights = weights_.cwiseInverse();
+  std::vector<std::int8_t> codes(4 * quads);
   for (Index i = 0; i < rows.rows(); ++i) {
     auto coded = rows.row(i).tail(weights_.size());
-    coded.array() /= weights_.array();
-    const double whole = std::max(rows.row(i).norm(), 1e-12);
-    const Rounded atom =
-        round_to_codes({coded.data(), coded.size()}, whole, 127, 4 * shape_.prefix_quads, codes.data());
-    cells(TileShape::per_step, i) = static_cast<float>(1 / atom.step);
+    coded.array() *= inverse_weights.array();
+    const kernels::Rounded atom = kernels::round_to_codes({coded.data(), static_cast<std::size_t>(coded.size())},
+                                                          kLeastStep * std::max(rows.row(i).norm(), 1e-12), shape_,
+                                                          kernels::Side::atom, codes.data());
+    cells(TileShape::step, i) = static_cast<float>(atom.step);
+    reach.head(shape_.lead) = reach.head(shape_.lead).cwiseMax(rows.row(i).head(shape_.lead).cwiseAbs());
+    reach[shape_.lead] = std::max(reach[shape_.lead], coded.norm());
     cells(TileShape::error, i) = static_cast<float>(atom.error + kFloatError * (atom.length + atom.error));
     cells(TileShape::length, i) = static_cast<float>(atom.length);
-    cells(TileShape::tail, i) = static_cast<float>(atom.tail);
+    for (int depth = 0; depth < kDepths; ++depth)
+      cells(TileShape::tails + depth, i) = static_cast<float>(atom.tails[depth]);
     for (Index k = 0; k < shape_.lead; ++k)
-      cells(TileShape::facts + k, i) = static_cast<float>(rows(i, k) / atom.step);
-    for (Index quad = 0; quad < shape_.quads; ++quad) {
+      cells(shape_.first_lead() + k, i) = static_cast<float>(rows(i, k) / atom.step);
+    for (Index quad = 0; quad < quads; ++quad) {
       std::uint32_t four = 0;
       std::memcpy(&four, &codes[4 * quad], 4);
       four ^= 0x80808080U;
-      std::memcpy(&cells(TileShape::facts + shape_.lead + quad, i), &four, 4);
+      std::memcpy(&cells(shape_.first_quad() + quad, i), &four, 4);
     }
   }
+  return reach;
 }
 
-void Quantizer::transform_queries(Matrix& rows) const {
+void Quantizer::transform_queries(Matrix& rows, int depth) const {
   if (reflections_.left.size() == 0) return;
-  reflect(reflections_, rows);
-  rows.rightCols(weights_.size()).array().rowwise() *= weights_.array();
+  const Index read = depth == kDepths ? rows.cols() : shape_.lead + 4 * shape_.quads[depth];
+  if (depth == kDepths) {
+    reflect(reflections_, rows);
+  } else {
+    // One more column takes the deviation of an unread coordinate, as if all were alike.
+    Matrix parts = Matrix::Zero(rows.rows(), read + 1);
+    auto along = parts.leftCols(read);
+    kernels::multiply_add(1, {rows.data(), rows.cols(), 1}, block_of(axes_.leftCols(read)), block_of(along));
+    const auto unread = weights_.tail(rows.cols() - read);
+    parts.col(read) = (1 - along.rowwise().squaredNorm().array()).max(0).sqrt() *
+                      (unread.norm() / static_cast<double>(unread.size()));
+    if (depth < kDepths - 1) along.array().rowwise() *= damping_.head(read).array();
+    rows = std::move(parts);
+  }
+  rows.middleCols(shape_.lead, read - shape_.lead).array().rowwise() *= weights_.head(read - shape_.lead).array();
 }
 
-Quantizer::Encoded Quantizer::make_probe(const double* query, std::int8_t* codes, kernels::Probe& probe) const {
-  const Coordinates coded(query + shape_.lead, weights_.size());
-  const double lead = Coordinates(query, shape_.lead).matrix().norm();
-  const double whole = std::hypot(lead, coded.matrix().norm());
-  // Long vectors take smaller codes, so that no sum of products passes 2^31.
-  const auto largest = std::min<Index>(kernels::largest_query_code(), (1LL << 31) / (256 * (coded.size() + 1)));
-  const Rounded rounded = round_to_codes(coded, whole, static_cast<int>(largest), 4 * shape_.prefix_quads, codes);
-  std::fill(codes + coded.size(), codes + 4 * shape_.quads, 0);
-  probe.codes = codes;
-  probe.prefix_offset = -128 * std::accumulate(codes, codes + 4 * shape_.prefix_quads, 0);
-  probe.code_offset = -128 * std::accumulate(codes, codes + coded.size(), 0);
-  for (Index k = 0; k < shape_.lead; ++k) probe.lead[k] = static_cast<float>(query[k] / rounded.step);
+Quantizer::Encoded Quantizer::make_probe(std::span<const double> query, int depth, std::vector<std::int8_t>& codes,
+                                         std::vector<std::int32_t>& offsets, kernels::Probe& probe) const {
+  const double lead = Eigen::Map<const Vector>(query.data(), shape_.lead).norm();
+  kernels::Rounded rounded;
+  if (shape_.has_codes()) {
+    offsets.resize(shape_.quads[kDepths]);
+    codes.resize(4 * offsets.size());
+    const auto coded = query.first(query.size() - (depth < kDepths ? 1 : 0)).subspan(shape_.lead);
+    rounded =
+        kernels::round_to_codes(coded, kLeastStep * (lead + 0.01), shape_, kernels::Side::query, codes.data());
+    kernels::cancel_offsets(codes, offsets.data());
+    if (depth < kDepths) rounded.tails[depth] = kTailDeviations * query.back() / rounded.step;
+  }
+  probe.codes = codes.data();
+  probe.offsets = offsets.data();
+  const double per_step = 1 / rounded.step;
+  for (Index k = 0; k < shape_.lead; ++k) probe.lead[k] = static_cast<float>(query[k] * per_step);
   probe.error_weight = static_cast<float>((rounded.length + rounded.error) * (1 + kFloatError));
   probe.length_weight = static_cast<float>(rounded.error * (1 + kFloatError));
-  probe.tail_weight = static_cast<float>(rounded.tail * (1 + kFloatError));
+  for (int i = 0; i < kDepths; ++i)
+    probe.tail_weights[i] = static_cast<float>(rounded.tails[i] * (1 + kFloatError));
   return {rounded.step, kFloatError * (lead + 0.01)};
 }
 

@@ -16,24 +16,34 @@ class Quantizer {
  public:
   Quantizer(const Atoms& atoms, std::span<const Id> ids, Team& team);
 
-  [[nodiscard]] kernels::TileShape shape() const { return shape_; }
+  [[nodiscard]] const kernels::TileShape& shape() const { return shape_; }
+  /// Whether the first codes hold so much of a score that they make a useful estimate.
+  [[nodiscard]] bool has_estimates() const { return has_estimates_; }
 
   /// Fills a tile from at most kTileAtoms rows, none longer than 1.
-  void pack_tile(Matrix rows, float* tile) const;
+  /// If there are codes, returns their reach: the largest magnitude in each lead coordinate, then the greatest
+  /// length of the rest.
+  Eigen::RowVectorXd pack_tile(Matrix rows, float* tile) const;
 
-  /// Brings unit-length queries, one per row, into the frame that make_probe() takes.
-  void transform_queries(Matrix& rows) const;
+  /// Brings unit-length queries, one per row, into the frame that make_probe() takes, as far as that depth reads.
+  void transform_queries(Matrix& rows, int depth) const;
 
   struct Encoded {
     double step;   ///< the probe's unit
     double slack;  ///< what rounding in the lead and the reflections may add to a bound
   };
-  /// Sets a probe's codes and lead, and weights that make its bounds certain. `codes` takes 4 * quads values.
-  Encoded make_probe(const double* query, std::int8_t* codes, kernels::Probe& probe) const;
+  /// Sets a probe's lead, and weights that make its bounds certain at full depth, or else likely. Fills `codes` and
+  /// `offsets`, and points it there.
+  Encoded make_probe(std::span<const double> query, int depth, std::vector<std::int8_t>& codes,
+                     std::vector<std::int32_t>& offsets, kernels::Probe& probe) const;
 
  private:
   kernels::TileShape shape_;
+  bool has_estimates_ = false;
+
   Reflections reflections_;
+  Matrix axes_;                 // the first columns of their product
+  Eigen::RowVectorXd damping_;  // of each axis, in estimates
   Eigen::RowVectorXd weights_;  // of the coordinates after the lead
 };
 

@@ -36,7 +36,7 @@ void enclose(const Atoms& atoms, std::span<const Id> ids, const Vector& lengths,
   const kernels::Block<float> cells{cones, Cones::facts + atoms.dimension, Cones::kCount, Cones::kCount};
   const double stored = cells(Cones::cosine, slot) = static_cast<float>(cosine);
   cells(Cones::sine, slot) = static_cast<float>(std::sqrt(1 - stored * stored));
-  cells(Cones::longest, slot) = static_cast<float>(lengths.maxCoeff() / atoms.longest * (1 + 2e-7));
+
   for (Index k = 0; k < atoms.dimension; ++k) cells(Cones::facts + k, slot) = static_cast<float>(axis[k]);
 }
 
@@ -47,6 +47,7 @@ Screen::Screen(const Atoms& atoms, std::span<const Id> ids, Team& team)
       ids_(ids),
       quantizer_(atoms, ids, team),
       tiles_(team.allocate<float>(tiles() * quantizer_.shape().cells())),
+      reaches_(team.allocate<float>(tiles() * (quantizer_.shape().lead + 1))),
       cones_(
           team.allocate<float>((groups() + divide_up(groups(), Cones::kCount)) * Cones::cells(atoms.dimension))) {
   team.for_each(groups(), [&](Index group) { pack_group(group); });
@@ -67,7 +68,8 @@ void Screen::pack_group(Index group) {
     const Matrix rows = rows_of(atoms_, ids);
     lengths.segment(range.begin, range.size()) = rows.rowwise().norm();
     enclose(atoms_, ids, lengths.segment(range.begin, range.size()), tile_cones(group), slot);
-    quantizer_.pack_tile(rows * (1 / atoms_.longest), tile(group * kGroupTiles + slot));
+    const Index number = group * kGroupTiles + slot;
+    reaches().col(number) = quantizer_.pack_tile(rows * (1 / atoms_.longest), tile(number)).cast<float>();
   }
   enclose(atoms_, members, lengths, group_cones(group / Cones::kCount), group % Cones::kCount);
 }

@@ -28,6 +28,11 @@ class Screen {
   /// The cones of groups 16 * batch and on.
   [[nodiscard]] float* group_cones(Index batch) const { return tile_cones(groups() + batch); }
 
+  /// A column per tile: its reach, as pack_tile() gives it.
+  [[nodiscard]] Eigen::Map<MatrixOf<float>> reaches() const {
+    return {reaches_.get(), quantizer_.shape().lead + 1, tiles()};
+  }
+
  private:
   void pack_group(Index group);
 
@@ -35,6 +40,7 @@ class Screen {
   std::span<const Id> ids_;
   Quantizer quantizer_;
   SharedArray<float> tiles_;
+  SharedArray<float> reaches_;
   SharedArray<float> cones_;
 };
 

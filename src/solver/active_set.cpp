@@ -1,9 +1,15 @@
 #include "solver/active_set.hpp"
 
-#include "solver/dual_newton.hpp"
+#include "core/ranks.hpp"
+#include "core/sampling.hpp"
 
 namespace ensc {
 namespace {
+
+/// Block pivoting pays for supports larger than this.
+constexpr Index kLeastPivoted = 80;
+/// How closely a round that may not be settled is solved, relative to the threshold.
+constexpr double kLooseTolerance = 1e-4;
 
 Eigen::Map<const Vector> as_vector(const std::vector<double>& values) {
   return {values.data(), std::ssize(values)};
@@ -17,36 +23,62 @@ ActiveSet::ActiveSet(const Problem& problem, const Vector& target, Solution& sol
       solution_(solution),
       residual_(residual),
       threshold_(problem.model.lambda / solution.facts.gamma),
-      ridge_((1 - problem.model.lambda) / solution.facts.gamma) {}
+      ridge_((1 - problem.model.lambda) / solution.facts.gamma),
+      dual_(problem, target, threshold_, ridge_) {}
 
-/// Whether a support is better handled in the dimension of the data. The dual form needs a ridge above rounding.
-bool ActiveSet::is_overcomplete(Index support) const {
-  const double longest = problem_.atoms().longest;
-  return support > std::max<Index>(3 * target_.size() / 2, 32) &&
-         ridge_ > 1e-12 * static_cast<double>(support) * longest * longest;
+/// Sets `atoms_`, and returns their coefficients so far.
+Vector ActiveSet::gather(std::span<const Id> entering, bool rough) {
+  const Index support = std::ssize(solution_.atoms);
+  if (hessian_.rows == 0 || rough != rough_ || problem_.model.solver.active_limit > 0 || dual_.suits(support) ||
+      target_.size() < 32 || hessian_.rows > 2 * support + 16) {
+    hessian_ = {};
+    atoms_ = solution_.atoms;
+    places_ = first_ids(support);
+  }
+  const Index kept = hessian_.rows;
+  for (const Id atom : entering) {
+    if (std::count(atoms_.begin(), atoms_.begin() + kept, atom) == 0) atoms_.push_back(atom);
+  }
+  if (kept == 0 && support > kLeastPivoted) {  // in index order, block pivoting ends with the refit
+    std::ranges::sort(atoms_);
+    for (Index i = 0; i < support; ++i)
+      places_[i] = static_cast<Id>(std::ranges::lower_bound(atoms_, solution_.atoms[i]) - atoms_.begin());
+  }
+  Vector coefficients = Vector::Zero(std::ssize(atoms_));
+  for (Index i = 0; i < support; ++i) coefficients[places_[i]] = solution_.values[i];
+  return coefficients;
 }
 
-void ActiveSet::solve_primal(const std::vector<Id>& atoms, Vector& coefficients, bool rough, double tolerance,
-                             Subsolver subsolver) {
-  const Index size = std::ssize(atoms);
-  const auto products = problem_.gram.products(atoms, target_, rough);
+/// Returns whether the result is that of refit() already.
+bool ActiveSet::solve_primal(Vector& coefficients, bool rough, double tolerance, Subsolver subsolver) {
+  const Index size = std::ssize(atoms_);
+  const auto products = problem_.gram.products(atoms_, target_, rough, hessian_.rows);
+  rough_ = rough;
   hessian_ = products.part(0, 0, size, size);
   correlations_ = products.row(size);
   for (Index i = 0; i < size; ++i) hessian_(i, i) += ridge_;
-  solve_small(subsolver, small_problem(tolerance / 4), coefficients);
+  const SmallProblem small = small_problem(tolerance / 4);
+  if (subsolver == Subsolver::feature_sign && (coefficients.array() != 0).count() > kLeastPivoted &&
+      try_block_pivoting(small, coefficients))
+    return std::ranges::is_sorted(atoms_);
+  solve_small(subsolver, small, coefficients);
+  return false;
 }
 
-void ActiveSet::keep_support(const std::vector<Id>& atoms, const Vector& coefficients, double least) {
-  places_.clear();
+void ActiveSet::keep_support(const Vector& coefficients, double least) {
+  places_.resize(coefficients.size());
+  Index count = 0;
   for (Id i = 0; i < coefficients.size(); ++i) {
-    if (std::abs(coefficients[i]) > least) places_.push_back(i);
+    places_[count] = i;
+    count += std::abs(coefficients[i]) > least ? 1 : 0;
   }
-  std::ranges::sort(places_, {}, [&](Id i) { return atoms[i]; });
-  solution_.atoms.clear();
-  solution_.values.clear();
-  for (const Id i : places_) {
-    solution_.atoms.push_back(atoms[i]);
-    solution_.values.push_back(coefficients[i]);
+  places_.resize(count);
+  sort_by(places_, [&](Id i) { return atoms_[i]; });
+  solution_.atoms.resize(count);
+  solution_.values.resize(count);
+  for (Index i = 0; i < count; ++i) {
+    solution_.atoms[i] = atoms_[places_[i]];
+    solution_.values[i] = coefficients[places_[i]];
   }
 }
 
@@ -55,8 +87,8 @@ void ActiveSet::refit() {
   const Index size = std::ssize(solution_.atoms);
   const Vector signs = as_vector(solution_.values).cwiseSign();
   Vector values(size);
-  if (is_overcomplete(size)) {
-    values = solve_signed_dual({rows_of(problem_.atoms(), solution_.atoms), target_, threshold_, ridge_}, signs);
+  if (dual_.suits(size)) {
+    values = dual_.solve_signed(solution_.atoms, signs);
   } else {
     if (!solve_signed(small_problem(0), places_, signs, 0, values)) return;
   }
@@ -68,34 +100,44 @@ void ActiveSet::update_residual() {
   problem_.atoms().subtract(solution_.atoms, solution_.values.data(), residual_.data());
 }
 
-void ActiveSet::solve(std::span<const Id> entering, bool rough, double tolerance) {
-  std::vector<Id> atoms = solution_.atoms;
-  atoms.insert(atoms.end(), entering.begin(), entering.end());
-  if (atoms.empty()) return update_residual();
-  Vector coefficients = Vector::Zero(std::ssize(atoms));
-  coefficients.head(std::ssize(solution_.values)) = as_vector(solution_.values);
+ActiveSet::Outcome ActiveSet::solve(std::span<const Id> entering, Care care, double tolerance) {
+  Vector coefficients = gather(entering, care == Care::rough);
+  const Eigen::Array<bool, Eigen::Dynamic, 1> was_out = coefficients.array() == 0;
   const double longest = problem_.atoms().longest;
   const double least = tolerance / (16 * (longest * longest + ridge_));  // dropping it breaks no condition
-  const Subsolver subsolver = problem_.model.solver.subsolver;
-  if (is_overcomplete(std::ssize(solution_.atoms))) {
-    coefficients = solve_by_dual_newton({rows_of(problem_.atoms(), atoms), target_, threshold_, ridge_}, residual_);
-    keep_support(atoms, coefficients, least);
-    if (!solution_.atoms.empty() && !is_overcomplete(std::ssize(solution_.atoms)))
-      return solve({}, rough, tolerance);
-  } else {
-    solve_primal(atoms, coefficients, rough, tolerance, subsolver);
-    keep_support(atoms, coefficients, least);
+  const auto support = [&] { return std::ssize(solution_.atoms); };
+  const bool dual = dual_.suits(support());
+  bool refitted = false;
+  if (dual) {
+    coefficients = dual_.solve(atoms_, support(), residual_, std::max(kLooseTolerance * threshold_, tolerance));
+  } else if (!atoms_.empty()) {
+    refitted = solve_primal(coefficients, care == Care::rough, tolerance, problem_.model.solver.subsolver);
   }
-  if (!rough && !solution_.atoms.empty()) refit();
+  keep_support(coefficients, least);
+  const Index accepted = was_out(places_).count();
+  refitted = refitted && !dual_.suits(support()) && support() == (coefficients.array() != 0).count();
+  const bool settles =
+      care != Care::rough && (care == Care::settled || refitted || support() <= 16 || 8 * accepted <= support());
+  if (settles && dual) {
+    if (problem_.gram.heads().exist()) {
+      update_residual();
+      keep_support(dual_.solve(atoms_, support(), residual_, tolerance), least);
+    }
+    if (!dual_.suits(support())) return {accepted, solve({}, Care::settled, tolerance).settled};
+  }
+  if (settles && !refitted && support() > 0) refit();
   update_residual();
+  return {accepted, settles};
 }
 
 void ActiveSet::break_ties(std::vector<Id> edge, double tolerance) {
-  edge.insert(edge.end(), solution_.atoms.begin(), solution_.atoms.end());
-  std::ranges::sort(edge);
-  Vector coefficients = Vector::Zero(std::ssize(edge));
-  solve_primal(edge, coefficients, false, tolerance, Subsolver::feature_sign);
-  keep_support(edge, coefficients, tolerance / (16 * std::pow(problem_.atoms().longest, 2)));
+  hessian_ = {};
+  atoms_ = std::move(edge);
+  atoms_.insert(atoms_.end(), solution_.atoms.begin(), solution_.atoms.end());
+  std::ranges::sort(atoms_);
+  Vector coefficients = Vector::Zero(std::ssize(atoms_));
+  solve_primal(coefficients, false, tolerance, Subsolver::feature_sign);
+  keep_support(coefficients, tolerance / (16 * std::pow(problem_.atoms().longest, 2)));
   refit();
   update_residual();
 }

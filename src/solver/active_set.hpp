@@ -1,6 +1,6 @@
 #pragma once
 
-#include "solver/problem.hpp"
+#include "solver/dual_set.hpp"
 #include "solver/small_problem.hpp"
 #include "solver/solution.hpp"
 
@@ -12,9 +12,19 @@ class ActiveSet {
   /// Works on `solution`, whose gamma is set, and keeps `residual` = target - A c.
   ActiveSet(const Problem& problem, const Vector& target, Solution& solution, Vector& residual);
 
+  enum class Care {
+    rough,    ///< 16-bit products will do
+    adapted,  ///< the result need not be settled if the support is still growing fast
+    settled
+  };
+  struct Outcome {
+    Index accepted = 0;    ///< how many atoms joined the support
+    bool settled = false;  ///< the result meets the tolerance, and is a function of the support and its signs alone
+  };
   /// Minimises over the support and `entering`, to within `tolerance` on the atoms' products with the residual.
-  /// Unless rough, the result is then a function of the support and its signs alone.
-  void solve(std::span<const Id> entering, bool rough, double tolerance);
+  /// Atoms of the last call may stay too, since their products are at hand: so no other ActiveSet may solve on this
+  /// thread in between.
+  Outcome solve(std::span<const Id> entering, Care care, double tolerance);
 
   /// With lambda = 1, dependent atoms on the region's edge allow many solutions. This picks one that depends only
   /// on that set of atoms, by solving on it from nothing with ties going to the lowest index.
@@ -26,10 +36,9 @@ class ActiveSet {
   [[nodiscard]] double support_violation() const;
 
  private:
-  [[nodiscard]] bool is_overcomplete(Index support) const;
-  void solve_primal(const std::vector<Id>& atoms, Vector& coefficients, bool rough, double tolerance,
-                    Subsolver subsolver);
-  void keep_support(const std::vector<Id>& atoms, const Vector& coefficients, double least);
+  Vector gather(std::span<const Id> entering, bool rough);
+  bool solve_primal(Vector& coefficients, bool rough, double tolerance, Subsolver subsolver);
+  void keep_support(const Vector& coefficients, double least);
   [[nodiscard]] SmallProblem small_problem(double tolerance) const {
     return {hessian_, {correlations_, hessian_.rows}, threshold_, tolerance};
   }
@@ -42,7 +51,10 @@ class ActiveSet {
   Vector& residual_;
   double threshold_;
   double ridge_;
-  // The last primal problem, and where the support lies in it.
+  DualSet dual_;
+  std::vector<Id> atoms_;
+  // The last primal problem: its atoms are the first of `atoms_`. Then where the support lies in it.
+  bool rough_ = false;
   kernels::Block<double> hessian_;
   const double* correlations_ = nullptr;
   std::vector<Id> places_;

@@ -10,7 +10,7 @@
 namespace ensc {
 
 /// Enough targets to spread the cost of reading a tile, and few enough that their codes stay in cache.
-constexpr Index kMostInFlight = 252;
+constexpr Index kMostInFlight = 378;
 
 /// Where one thread gets its tasks and leaves its solutions.
 struct Feed {

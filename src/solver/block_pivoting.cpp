@@ -2,6 +2,21 @@
 #include "solver/small_problem.hpp"
 
 namespace ensc {
+namespace {
+
+/// Minimises along each coordinate in turn, and keeps slopes = q - H c.
+void sweep_coordinates(const SmallProblem& problem, Vector& point, Vector& slopes) {
+  for (Index i = 0; i < problem.size(); ++i) {
+    const double pull = point[i] * problem.hessian(i, i) + slopes[i];
+    const double next = (pull - std::clamp(pull, -problem.threshold, problem.threshold)) / problem.hessian(i, i);
+    if (const double fall = std::exchange(point[i], next) - next; fall != 0) {
+      kernels::multiply_add(1, {&fall, 0, 0}, problem.hessian.part(i, 0, 1, problem.size()),
+                            {slopes.data(), 1, problem.size(), 0});
+    }
+  }
+}
+
+}  // namespace
 bool solve_signed(const SmallProblem& problem, std::span<const Id> places, const Vector& signs, double least_pivot,
                   Vector& values) {
   thread_local Scratch<double> memory;
@@ -26,6 +41,9 @@ bool try_block_pivoting(const SmallProblem& problem, Vector& coefficients) {
   Vector point = coefficients;
   Vector slopes = problem.slopes(point);
   double lowest = objective(point, slopes);
+  // Where the problem is well conditioned, these sweeps find most of the support for less than a factorisation.
+  for (Index sweep = 0; problem.size() > 256 && sweep < problem.size() / 64; ++sweep)
+    sweep_coordinates(problem, point, slopes);
   Vector signs = point.cwiseSign();
   Index fewest = problem.size() + 1;
   const auto is_wrong = [&](Index i) {

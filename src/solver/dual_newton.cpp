@@ -37,11 +37,11 @@ double line_search(double first_slope, const std::function<double(double)>& slop
   return low > 0 ? low : high;
 }
 
-Vector solve_by_dual_newton(const DualProblem& problem, Vector residual) {
+Vector solve_by_dual_newton(const DualProblem& problem, Vector residual, Vector scores) {
   const Matrix& atoms = problem.atoms;
   Matrix hessian = problem.ridge * Matrix::Identity(atoms.cols(), atoms.cols());
   Vector signs = Vector::Zero(atoms.rows());
-  Vector scores = times(atoms, residual);
+
   double step = 0;
   for (int iteration = 0; iteration < 200; ++iteration) {
     const Vector excess = soft_threshold(scores, problem.threshold);
@@ -71,23 +71,6 @@ Vector solve_by_dual_newton(const DualProblem& problem, Vector residual) {
     if (same_piece && step <= 1e-14) break;
   }
   return soft_threshold(scores, problem.threshold) / problem.ridge;
-}
-
-Vector solve_signed_dual(const DualProblem& problem, const Vector& signs) {
-  const Matrix& atoms = problem.atoms;
-  Matrix factor = problem.ridge * Matrix::Identity(atoms.cols(), atoms.cols());
-  add_outer_products(atoms, 1, factor);
-  if (!kernels::cholesky(block_of(factor))) return {};
-  // Woodbury's identity divides by the small ridge, so the answer needs refining.
-  Vector coefficients = Vector::Zero(atoms.rows());
-  for (int refinement = 0; refinement < 3; ++refinement) {
-    const Vector slopes = times(atoms, problem.target - combination(atoms, coefficients)) -
-                          problem.ridge * coefficients - problem.threshold * signs;
-    Vector inner = combination(atoms, slopes);
-    kernels::cholesky_solve(block_of(factor), inner.data());
-    coefficients += (slopes - times(atoms, inner)) / problem.ridge;
-  }
-  return coefficients;
 }
 
 }  // namespace ensc

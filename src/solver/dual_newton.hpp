@@ -22,10 +22,8 @@ struct DualProblem {
   double ridge;      ///< (1 - lambda) / gamma
 };
 
-/// Newton's method with a line search, from `residual`. Returns the coefficients.
-Vector solve_by_dual_newton(const DualProblem& problem, Vector residual);
-
-/// The minimiser when every atom has a coefficient of the given sign. Empty if rounding defeats the factorisation.
-Vector solve_signed_dual(const DualProblem& problem, const Vector& signs);
+/// Newton's method with a line search, from `residual`. Returns the coefficients. `scores` are the atoms' products
+/// with that residual, plus any constants, which then stay in them.
+Vector solve_by_dual_newton(const DualProblem& problem, Vector residual, Vector scores);
 
 }  // namespace ensc

@@ -1,7 +1,11 @@
+#include "core/ranks.hpp"
 #include "solver/support_factor.hpp"
 
 namespace ensc {
 namespace {
+
+/// After these, every step lowers the objective, so the search ends.
+constexpr Index kBoldSteps = 8;
 
 class FeatureSign {
  public:
@@ -13,7 +17,7 @@ class FeatureSign {
       if (current_[i] != 0) support.push_back(i);
     }
     // The smallest are the likeliest to leave, which is cheapest at the end of the factor.
-    std::ranges::sort(support, std::greater(), [&](Id i) { return std::abs(current_[i]); });
+    sort_by(support, [&](Id i) { return -static_cast<float>(std::abs(current_[i])); });
     if (factor_.add(support, signs_)) return;
     // A start on dependent atoms is no use.
     factor_.reset(problem);
@@ -30,16 +34,28 @@ class FeatureSign {
       if (dependent && count > 0) break;
       signs_[atom] = factor_.slopes()[atom] > 0 ? 1 : -1;
       factor_.add({&atom, 1}, signs_);
+      spanned_ |= dependent;
       if (dependent) return 1;
     }
     return count;
   }
 
   /// Moves towards the support's optimum, dropping each member that would change sign. Returns how many it dropped.
-  Index descend() {
-    for (Index dropped = 0;; ++dropped) {
+  /// If `bold`, it drops all that have the wrong sign there at once, which is quicker but may raise the objective.
+  Index descend(bool bold) {
+    const auto& members = factor_.members();
+    const Index before = std::ssize(members);
+    while (true) {
       factor_.optimum(goal_);
-      const auto& members = factor_.members();
+      if (bold && !spanned_) {
+        const Index count = std::ssize(members);
+        for (Index place = count - 1; place >= 0; --place) {
+          if (goal_[members[place]] * signs_[members[place]] <= 0) factor_.remove(place);
+        }
+        if (std::ssize(members) < count) continue;
+        current_.swap(goal_);
+        return before - count;
+      }
       double step = 2;
       Index blocker = -1;
       for (Index place = std::ssize(members) - 1; place >= 0; --place) {
@@ -52,8 +68,8 @@ class FeatureSign {
         }
       }
       if (blocker < 0) {
-        current_ = goal_;
-        return dropped;
+        current_.swap(goal_);
+        return before - std::ssize(members);
       }
       current_ += step * (goal_ - current_);
       current_[members[blocker]] = 0;
@@ -66,24 +82,22 @@ class FeatureSign {
   Vector& current_;
   Vector signs_;
   Vector goal_;
+  bool spanned_ = false;  // an atom has entered that the members spanned
 };
 
 }  // namespace
 
 void solve_by_feature_sign(const SmallProblem& problem, Vector& coefficients) {
-  if (!problem.implicit && (coefficients.array() != 0).count() > 64 && try_block_pivoting(problem, coefficients))
-    return;
   thread_local SupportFactor factor;
   FeatureSign search(problem, coefficients, factor);
-  search.descend();
-  // One atom at a time always makes progress. More are quicker while they stay.
+  search.descend(true);  // One atom at a time always makes progress. More are quicker while they stay.
   constexpr Index most = 8;
   Index at_once = 4;
   // Rounding can make the search cycle. ORGEN checks the result, so stopping early is safe.
   for (Index step = 0; step < 100 + 10 * problem.size(); ++step) {
     const Index admitted = search.admit(at_once);
     if (admitted == 0) return;
-    const Index dropped = search.descend();
+    const Index dropped = search.descend(step < kBoldSteps);
     at_once = dropped >= admitted ? std::max<Index>(at_once / 2, 1) : std::min(2 * at_once, most);
   }
 }

@@ -3,13 +3,19 @@
 #include "core/sampling.hpp"
 
 namespace ensc {
+namespace {
+
+/// Room for products to grow in place, and for the kernels' overhang.
+constexpr Index kSpareRows = 28;
+
+}  // namespace
 
 double GramSource::bytes(Index atoms, Index dimension) {
   const bool tabulate = dimension >= 128 && atoms <= 1024;  // then the table stays in cache, and is quick to fill
   return tabulate ? static_cast<double>(atoms * atoms * sizeof(double)) : 0;
 }
 
-GramSource::GramSource(const Atoms& atoms, Team& team) : atoms_(atoms) {
+GramSource::GramSource(const Atoms& atoms, Team& team) : atoms_(atoms), heads_(atoms, team) {
   if (bytes(atoms.count, atoms.dimension) == 0) return;
   table_ = team.allocate<double>(atoms.count * atoms.count);
   Eigen::Map<Matrix> table(table_.get(), atoms.count, atoms.count);
@@ -33,34 +39,47 @@ GramSource::GramSource(const Atoms& atoms, Team& team) : atoms_(atoms) {
   });
 }
 
-kernels::Block<double> GramSource::products(std::span<const Id> ids, const Vector& target, bool rough) const {
+kernels::Block<double> GramSource::products(std::span<const Id> ids, const Vector& target, bool rough,
+                                            Index known) const {
   thread_local Scratch<double> memory;
+  thread_local kernels::Block<double> out;
+  thread_local std::vector<double> diagonal;
   const Index count = std::ssize(ids);
-  const auto out = memory.block(count + 4, count + 4);
+
+  if (known == 0 || count + 4 > out.rows) {
+    known = 0;
+    out = memory.block(count + kSpareRows, count + kSpareRows);
+  }
+  for (Index i = 0; i < known; ++i) out(i, i) = diagonal[i];
   const Index dimension = atoms_.dimension;
+  const auto fresh = ids.subspan(known);
   if (table_) {
     for (Index i = 0; i < count; ++i) {
       const double* row = table_.get() + ids[i] * atoms_.count;
-      for (Index j = 0; j < count; ++j) out(i, j) = row[ids[j]];
+      for (Index j = i < known ? known : 0; j < count; ++j) out(i, j) = row[ids[j]];
     }
     atoms_.dot(ids, target.data(), out.row(count));
   } else if (rough) {
     thread_local Scratch<std::int16_t> scratch;
     const auto rows = scratch.block(count + 1, round_up(dimension, 32));
     const double step = std::max(atoms_.longest, target.norm()) / 32700;
-    atoms_.load(ids, step, rows);
+    for (Index i = known; i <= count; ++i) std::fill_n(rows.row(i) + rows.columns - 32, 32, 0);
+
+    atoms_.load(fresh, step, rows.part(known, 0, count - known, dimension));
+
     const double one = 1;
     Atoms{target.data(), Stored::float64, 1, dimension, &one}.load(std::array{0}, step,
                                                                    rows.part(count, 0, 1, dimension));
-    for (Index i = 0; i <= count; ++i) std::fill(rows.row(i) + dimension, rows.row(i) + rows.columns, 0);
-    kernels::gram(rows, step, out);
+    kernels::gram(rows, step, out, known / 4 * 4);
   } else {
     thread_local Scratch<double> scratch;
     const auto rows = scratch.block(count + 1, dimension);
-    atoms_.load(ids, rows);
+    atoms_.load(fresh, rows.part(known, 0, count - known, dimension));
     std::ranges::copy(target, rows.row(count));
-    kernels::gram(rows, out.part(0, 0, count + 1, count + 1));
+    kernels::gram(rows, out.part(0, 0, count + 1, count + 1), known / 4 * 4);
   }
+  diagonal.resize(count);
+  for (Index i = 0; i < count; ++i) diagonal[i] = out(i, i);
   return out.part(0, 0, count + 1, count);
 }
 

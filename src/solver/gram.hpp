@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/team.hpp"
-#include "kernels/products.hpp"
+#include "solver/heads.hpp"
 
 namespace ensc {
 
@@ -18,10 +17,17 @@ class GramSource {
 
   /// The atoms' products with each other, above one more row of their products with the target. Valid until this
   /// thread's next call. Unless rough, each entry depends on its two vectors alone.
-  [[nodiscard]] kernels::Block<double> products(std::span<const Id> ids, const Vector& target, bool rough) const;
+  ///
+  /// If that call's ids were the first `known` of these, for the same target and precision, their products with
+  /// each other are not computed again. The diagonal may be changed in between.
+  [[nodiscard]] kernels::Block<double> products(std::span<const Id> ids, const Vector& target, bool rough,
+                                                Index known = 0) const;
+
+  [[nodiscard]] const Heads& heads() const { return heads_; }
 
  private:
   Atoms atoms_;
+  Heads heads_;
   SharedArray<double> table_;
 };
 

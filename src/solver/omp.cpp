@@ -54,7 +54,10 @@ void MatchingPursuit::finish() {
 }
 
 bool MatchingPursuit::advance() {
-  const auto best = certain_best(outsiders(0, true));
+  Candidates candidates(problem_.atoms(), query_);
+  candidates.pick(solution_.atoms, 0);
+  candidates.measure();
+  const auto best = certain_best(candidates);
   if (!best) return true;
   if (basis_.empty()) solution_.facts.nearest = best->score;
   const double length = target_.norm();

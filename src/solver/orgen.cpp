@@ -1,16 +1,18 @@
 #include "solver/orgen.hpp"
 
-#include "solver/active_set.hpp"
-
 namespace ensc {
 namespace {
 
 constexpr int kMostRoughRounds = 30;
 /// With no more new atoms than this, a round is likely to be the last.
 constexpr Index kFewAtoms = 4;
-/// A certain search also returns a reserve of near misses. Rechecking this share of the atoms costs a fraction of
-/// a search, and often saves one.
-constexpr Index kAtomsPerReserve = 200;
+/// A certain search also returns a reserve of near misses. Rechecking them reads this many times fewer bytes than a
+/// search, and often saves one.
+constexpr Index kReserveShare = 200;
+/// When the residual moves, scores seldom change by more than this share of what they could.
+constexpr double kLikelyDrift = 0.04;
+/// A region whose edge has a lower cosine than this draws its atoms from far and wide.
+constexpr double kWideCosine = 0.13;
 
 }  // namespace
 
@@ -19,7 +21,7 @@ Index Orgen::first_size() const {
   if (options.first_active > 0) return options.first_active;
   if (options.active_limit > 0) return options.active_limit;
   // Searches of a small dictionary are cheap, so more rounds with fewer atoms cost less.
-  return std::clamp<Index>(2 * target_.size(), 32, problem_.screen.ids().size() < 8192 ? 32 : 64);
+  return std::clamp<Index>(2 * target_.size(), 32, searches_are_cheap() ? 32 : 64);
 }
 
 /// How many atoms may join the support in a round.
@@ -37,6 +39,12 @@ double Orgen::tolerance() const {
   return state_.looseness * std::max(1e-10 * threshold(), 1e-15 * mass * longest);
 }
 
+double Orgen::entry_level() const { return threshold() + (state_.rough ? 5e-3 * threshold() : tolerance()); }
+
+double Orgen::shift_from(const Vector& residual) const {
+  return (query_.vector - residual).norm() * problem_.atoms().longest * (1 + 1e-9);
+}
+
 void Orgen::set_gamma() {
   const Model& model = problem_.model;
   if (model.gamma) solution_.facts.gamma = *model.gamma;
@@ -52,100 +60,147 @@ void Orgen::begin() {
   set_gamma();
   problem_.atoms().subtract(solution_.atoms, solution_.values.data(), query_.vector.data());
   query_.vector *= old_gamma / solution_.facts.gamma;  // the oracle point moves less than the residual
-  solve_round({}, true);
-  ask(false);
+  ActiveSet active = active_set();
+  solve_round(active, {}, Care::rough);
+  ask(Query::Aim::estimate);
 }
 
-void Orgen::solve_round(std::span<const Id> entering, bool may_be_rough) {
+double Orgen::solve_round(ActiveSet& active, std::span<const Id> entering, Care care) {
   // Sixteen bits must still resolve the threshold.
   const double scale = std::max(target_.norm(), problem_.atoms().longest);
-  state_.rough = state_.rough && may_be_rough && problem_.gram.has_rough() && threshold() > 5e-4 * scale * scale &&
-                 solution_.facts.rounds < kMostRoughRounds;
-  ActiveSet active(problem_, target_, solution_, query_.vector);
-  active.solve(entering, state_.rough, state_.rough ? 2e-4 * threshold() : tolerance());
+  state_.rough = state_.rough && care == Care::rough && problem_.gram.has_rough() &&
+                 threshold() > 5e-4 * scale * scale && solution_.facts.rounds < kMostRoughRounds;
+  thread_local Vector residual_before;
+  residual_before = query_.vector;
+  const auto outcome = active.solve(entering, state_.rough ? Care::rough : std::max(care, Care::adapted),
+                                    state_.rough ? 2e-4 * threshold() : tolerance());
+  state_.accepted = outcome.accepted;
   ++solution_.facts.rounds;
-  state_.accepted =
-      std::ranges::count_if(entering, [&](Id atom) { return std::ranges::binary_search(solution_.atoms, atom); });
   state_.crowded = state_.accepted > 24 && 4 * state_.accepted > 3 * std::ssize(entering);
   const double before = std::exchange(state_.objective, active.objective());
-  if (!state_.rough && state_.objective >= before) state_.looseness *= 2;
+  const bool was_settled = std::exchange(state_.settled, outcome.settled);
+  if (state_.objective >= before) {
+    if (was_settled) state_.looseness *= 2;
+    state_.rough = false;
+  }
+  return shift_from(residual_before);
 }
 
-void Orgen::ask(bool certain) {
-  // In few dimensions, a lower floor would widen the region by more than the reserve is worth.
-  const bool keeps_reserve = certain && problem_.screen.quantizer().shape().quads > 0;
-  const Index reserve = keeps_reserve ? std::ssize(problem_.screen.ids()) / kAtomsPerReserve : 0;
-  query_.certain = certain || problem_.screen.quantizer().shape().quads == 0;
-  query_.floor = keeps_reserve ? threshold() * (state_.rough ? 0.8 : 0.98) : edge();
-  query_.wanted = 1 + support() + state_.widening * (room() + reserve);
+void Orgen::ask(Query::Aim aim) {
+  const Quantizer& quantizer = problem_.screen.quantizer();
+  query_.aim = quantizer.has_estimates() ? aim : Query::Aim::all;
   searched_ = query_.vector;
+  if (query_.aim == Query::Aim::glance) {
+    query_.floor = 0.4 * threshold();
+    query_.wanted = support() + 3 * room();
+  } else if (query_.aim == Query::Aim::estimate) {
+    query_.floor = std::max(0.7 * threshold(), threshold() - 0.011 * highest_score());
+    query_.wanted = support() + 8 * room();
+  } else if (quantizer.shape().has_codes()) {
+    const Index reserve = std::ssize(problem_.screen.ids()) / (kReserveShare * problem_.atoms().value_bytes());
+    query_.floor = threshold() * (state_.rough ? 0.86 : 0.98);
+    query_.wanted = 1 + support() + state_.widening * (room() + reserve);
+  } else {  // in few dimensions, a lower floor would widen the region by more than a reserve is worth
+    query_.floor = edge();
+    query_.wanted = 1 + support() + state_.widening * room();
+  }
 }
 
 bool Orgen::take_nearest() {
-  std::vector<Scored>& scored = outsiders(0, true);
-  const auto nearest = certain_best(scored);
+  Candidates candidates(problem_.atoms(), query_);
+  candidates.pick({}, 0);
+  candidates.measure();
+  const auto nearest = certain_best(candidates);
   if (!nearest) return true;
   solution_.facts.nearest = nearest->score;
   solution_.facts.residual = target_.norm();
   if (nearest->score <= kOrthogonal * solution_.facts.residual * problem_.atoms().longest) return false;
   set_gamma();
-  solve_round(best_above(scored, 0, first_size()), true);
-  ask(false);
+  ActiveSet active = active_set();
+  solve_round(active, candidates.best_above(0, first_size()), Care::rough);
+  ask(threshold() < kWideCosine * highest_score() ? Query::Aim::glance : Query::Aim::estimate);
   return true;
 }
 
+/// Runs a few rounds on the listed atoms.
 void Orgen::take_estimates() {
-  const Index most = room();
-  const std::vector<Id> entering = best_above(outsiders(0, false), threshold(), most);
-  if (!entering.empty()) solve_round(entering, true);
-  ask(std::ssize(entering) < most || state_.accepted <= kFewAtoms);
+  const bool glance = query_.aim == Query::Aim::glance;
+  Candidates candidates(problem_.atoms(), query_);
+  ActiveSet active = active_set();
+  if (glance) {  // its order foresees the next residual better than the scores do
+    candidates.pick(solution_.atoms, 0);
+    solve_round(active, candidates.best_above(0, room()), Care::rough);
+  }
+  Index accepted = 0;
+  double drift = HUGE_VAL;
+  for (int round = 0; round < (glance ? 1 : 4); ++round) {
+    candidates.pick(solution_.atoms, edge(), drift);
+    candidates.measure();
+    const auto entering = candidates.best_above(entry_level(), room());
+    if (entering.empty()) {
+      state_.accepted = 0;
+      // If so little was found, the next search is likely to be the last.
+      if (!glance && state_.rough && accepted <= 6) solve_round(active, {}, Care::settled);
+      break;
+    }
+    drift = kLikelyDrift * solve_round(active, entering, Care::rough);
+    accepted += state_.accepted;
+  }
+  ask(glance || is_far_off() ? Query::Aim::estimate : Query::Aim::all);
 }
 
 void Orgen::take_all_atoms() {
   state_.took_all = true;
   std::vector<Id> entering;
   std::ranges::copy_if(problem_.screen.ids(), std::back_inserter(entering), [&](Id atom) {
-    return atom != excluded_ && !std::ranges::binary_search(solution_.atoms, atom);
+    return atom != query_.excluded && !std::ranges::binary_search(solution_.atoms, atom);
   });
-  solve_round(entering, false);
-  ask(true);
+  ActiveSet active = active_set();
+  solve_round(active, entering, Care::settled);
+  ask(Query::Aim::all);
 }
 
 /// Runs rounds on the hits until they hold no violator, or so many enter that a new search is better.
 bool Orgen::take_certain_hits() {
+  Candidates candidates(problem_.atoms(), query_);
+  ActiveSet active = active_set();
+  double drift = 0;
   for (bool fresh = true;; fresh = false) {
-    // No atom's score has moved by more than this since the search.
-    const double shift = fresh ? 0 : (query_.vector - searched_).norm() * problem_.atoms().longest * (1 + 1e-9);
-    const bool complete = query_.ceiling + shift <= edge();
-    // Hits that prove nothing are hints, and scores seldom move a tenth as far as they could.
-    std::vector<Scored>& scored = outsiders(edge() - (complete ? shift : shift / 10), true);
-    const std::vector<Id> entering =
-        best_above(scored, threshold() + (state_.rough ? 5e-3 * threshold() : tolerance()), room());
-    if (entering.empty() && !state_.rough) {
+    const double moved = fresh ? 0 : shift_from(searched_);
+    const bool complete = query_.ceiling + moved <= edge();
+    // Only the search's own bounds prove anything. Otherwise the hits are hints.
+    if (complete && !fresh) candidates.forget();
+    candidates.pick(solution_.atoms, edge(), complete ? moved : drift);
+    // Among many violators, the bounds will do to choose by.
+    const bool measures = !fresh || !state_.rough || complete || state_.accepted <= 2 * kFewAtoms;
+    if (measures) candidates.measure();
+    const auto entering = candidates.best_above(entry_level(), room());
+    if (entering.empty() && state_.settled) {
       if (complete) {
-        finish(scored);
+        finish(candidates);
         return false;
       }
       if (fresh) state_.widening *= 8;  // the error margin held more atoms than the list
       break;
     }
-    solve_round(entering, std::ssize(entering) > kFewAtoms && state_.accepted > 0);
-    if (query_.floor == edge() || 2 * state_.accepted > first_size()) break;
+    // Where a search costs less than an exact round, rounds stay rough until one could be the last.
+    const bool waits =
+        searches_are_cheap() && state_.rough && !fresh && query_.ceiling + moved > 0.98 * threshold();
+    if (waits && entering.empty()) break;
+    const bool many = std::ssize(entering) > kFewAtoms && (fresh || state_.accepted > 0);
+    drift = kLikelyDrift * solve_round(active, entering, waits || many ? Care::rough : Care::adapted);
+    if (query_.floor == edge() || is_far_off()) break;
   }
-  ask(true);
+  ask(Query::Aim::all);
   return true;
 }
 
-void Orgen::finish(const std::vector<Scored>& outsiders) {
-  ActiveSet active(problem_, target_, solution_, query_.vector);
-  std::vector<Id> tied;
-  for (const Scored& outsider : outsiders) {
-    if (outsider.score > edge()) tied.push_back(outsider.atom);
-  }
+void Orgen::finish(const Candidates& outsiders) {
+  ActiveSet active = active_set();
+  const auto on_edge = outsiders.best_above(edge(), outsiders.picked());
+  const std::vector<Id> tied(on_edge.begin(), on_edge.end());
   Solution::Facts& facts = solution_.facts;
-  double outside = 0;
-  for (const Scored& outsider : outsiders)
-    outside = std::max(outside, facts.gamma * outsider.score - problem_.model.lambda);
+  double outside = std::max(facts.gamma * outsiders.best().score - problem_.model.lambda, 0.0);
   if (problem_.model.lambda == 1 && !tied.empty() && !solution_.atoms.empty()) {
     const Vector before = query_.vector;
     const Solution untied = solution_;
@@ -169,7 +224,7 @@ bool Orgen::advance() {
   if (unlimited && !state_.took_all && support() > 100 &&
       2 * (support() + room()) >= std::ssize(problem_.screen.ids())) {
     take_all_atoms();
-  } else if (query_.certain) {
+  } else if (query_.certain()) {
     return take_certain_hits();
   } else {
     take_estimates();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "screen/search.hpp"
+#include "solver/candidates.hpp"
 #include "solver/problem.hpp"
 #include "solver/solution.hpp"
 
@@ -21,30 +22,16 @@ class Pursuit {
   Solution& solution() { return solution_; }
 
  protected:
-  struct Scored {
-    double score;  ///< |atom . query|
-    Id atom;
-    bool operator<(const Scored& other) const {
-      return score != other.score ? score > other.score : atom < other.atom;
-    }
-  };
-
   virtual void begin() = 0;
 
-  /// The query's hits that are not in use and may have exceeded `least`, with scores against the residual as it is
-  /// now: in float64, or else the search's own estimates.
-  std::vector<Scored>& outsiders(double least, bool exact);
-  /// The best outsider of all, if the query's hits are sure to hold it. Otherwise widens the query.
-  std::optional<Scored> certain_best(const std::vector<Scored>& scored);
-  /// At most `most` of the atoms that score above `level`, the best ones.
-  static std::vector<Id> best_above(std::vector<Scored>& scored, double level, Index most);
+  /// The best of the measured candidates, if no atom outside the query's list can beat it. Otherwise widens the
+  /// query.
+  std::optional<Candidates::Scored> certain_best(const Candidates& candidates);
 
   const Problem& problem_;
   Vector target_;
   Solution solution_;
   Query query_;  ///< its vector is the residual
-
-  Id excluded_ = -1;
 };
 
 }  // namespace ensc

@@ -2,12 +2,6 @@
 
 namespace ensc {
 
-double SmallProblem::diagonal(Index i) const {
-  return implicit ? Eigen::Map<const Vector>(implicit->atoms.row(i), implicit->atoms.columns).squaredNorm() +
-                        implicit->ridge
-                  : hessian(i, i);
-}
-
 void SmallProblem::copy_row(Index i, double* row) const {
   if (implicit) {
     kernels::row_products(implicit->atoms.part(i, 0, 1, implicit->atoms.columns), implicit->atoms,

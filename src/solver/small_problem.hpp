@@ -21,7 +21,11 @@ struct SmallProblem {
   std::optional<ImplicitHessian> implicit{};  ///< in place of `hessian`: runs a subsolver without ORGEN
 
   [[nodiscard]] Index size() const { return correlations.size(); }
-  [[nodiscard]] double diagonal(Index i) const;
+  [[nodiscard]] double diagonal(Index i) const {
+    return implicit ? Eigen::Map<const Vector>(implicit->atoms.row(i), implicit->atoms.columns).squaredNorm() +
+                          implicit->ridge
+                    : hessian(i, i);
+  }
   void copy_row(Index i, double* row) const;
   /// H c.
   [[nodiscard]] Vector times(const Vector& coefficients) const;

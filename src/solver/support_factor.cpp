@@ -19,35 +19,44 @@ void SupportFactor::reset(const SmallProblem& problem) {
   rows_ = memory_.block(problem.implicit ? 0 : size, padded);
   members_.clear();
   reduced_.clear();
-  signs_.setZero(size);
-  slopes_.setZero(padded);
-  slopes_.head(size) = problem.correlations;
-  curvatures_.setZero(padded);
-  for (Index i = 0; i < size; ++i) curvatures_[i] = problem.diagonal(i);
-  curvature_floor_ = 1e-6 * curvatures_.maxCoeff();
-  limits_.setConstant(padded, problem.threshold + problem.tolerance);
+  signs_.assign(size, 0);
+  slopes_.assign(padded, 0);
+  std::copy_n(problem.correlations.data(), size, slopes_.begin());
+  curvatures_.assign(padded, 0);
+  double largest = 0;
+  for (Index i = 0; i < size; ++i) largest = std::max(largest, curvatures_[i] = problem.diagonal(i));
+  curvature_floor_ = 1e-6 * largest;
+  limits_.assign(padded, problem.threshold + problem.tolerance);
   gains_.resize(padded);
 }
 
-/// Takes the members from `first` on out of the rows that wait, after the members', for `atoms`.
-void SupportFactor::eliminate(Index first, std::span<const Id> atoms) {
-  const Index count = std::ssize(members_) - first;
-  if (count == 0) return;
+/// Writes the rows of `atoms` after the members', and takes the members out of them.
+void SupportFactor::eliminate(std::span<const Id> atoms) {
+  const Index count = std::ssize(members_);
+  for (Index i = 0; i < std::ssize(atoms); ++i) problem_->copy_row(atoms[i], rows_.row(count + i));
   weights_.resize(count * atoms.size());
   double* weight = weights_.data();
-  for (Index i = first; i < first + count; ++i) {
+  for (Index i = 0; i < count; ++i) {
     for (const Id atom : atoms) *weight++ = rows_(i, atom);
   }
-  kernels::multiply_add(-1, {weights_.data(), 1, std::ssize(atoms)}, rows_.part(first, 0, count, rows_.columns),
-                        rows_.part(first + count, 0, std::ssize(atoms), rows_.columns));
+  kernels::multiply_add(-1, {weights_.data(), 1, std::ssize(atoms)}, rows_.part(0, 0, count, problem_->size()),
+                        rows_.part(count, 0, std::ssize(atoms), problem_->size()));
 }
 
-void SupportFactor::finish_row(Id atom, double sign) {
-  double* row = rows_.row(std::ssize(members_));
-  row[atom] = std::max(row[atom], kLeastPivot * problem_->diagonal(atom));
-  const double scale = 1 / std::sqrt(row[atom]);
+/// `source` is the atom's row of H, less the members before `first`.
+void SupportFactor::append(Id atom, double sign, const double* source, Index first) {
+  const Index count = std::ssize(members_);
+  const double pivot = std::sqrt(std::max(curvatures_[atom], kLeastPivot * problem_->diagonal(atom)));
+  const double scale = 1 / pivot;
   reduced_.push_back((slopes_[atom] - sign * problem_->threshold) * scale);
-  kernels::apply_row({scale, reduced_.back(), 1}, row, slopes_.data(), curvatures_.data(), rows_.columns);
+  kernels::append_row(rows_.part(first, 0, count - first, rows_.columns),
+                      {{source, static_cast<std::size_t>(problem_->size())}, atom, scale, reduced_.back()},
+                      {slopes_.data(), curvatures_.data()});
+  if (pivot * pivot < 1e-6 * problem_->diagonal(atom)) {  // rounding, or the least pivot, sets the two far apart
+    rows_(count, atom) = pivot;
+    slopes_[atom] = sign * problem_->threshold;
+    curvatures_[atom] = 0;
+  }
   members_.push_back(atom);
   signs_[atom] = sign;
   limits_[atom] = HUGE_VAL;
@@ -59,17 +68,14 @@ bool SupportFactor::add(std::span<const Id> atoms, const Vector& signs) {
   constexpr Index band = 8;
   for (Index done = 0; done < std::ssize(atoms); done += band) {
     const auto batch = atoms.subspan(done, std::min(band, std::ssize(atoms) - done));
-    const Index first = std::ssize(members_);
-    for (Index i = 0; i < std::ssize(batch); ++i) {
-      problem_->copy_row(batch[i], rows_.row(first + i));
-      std::fill(rows_.row(first + i) + problem_->size(), rows_.row(first + i) + rows_.columns, 0.0);
-    }
-    eliminate(0, batch);
-    for (const Id& atom : batch) {
-      eliminate(first, {&atom, 1});
-      if (atoms.size() > 1 && rows_(std::ssize(members_), atom) < kLeastPivot * problem_->diagonal(atom))
-        return false;
-      finish_row(atom, signs[atom] > 0 ? 1 : -1);
+    const Index count = std::ssize(members_);
+    // Once the factor outgrows L1, several rows share each reading of it.
+    const bool together = problem_->implicit || (batch.size() > 1 && count * rows_.columns > 4000);
+    if (together) eliminate(batch);
+    for (const Id atom : batch) {
+      if (atoms.size() > 1 && curvatures_[atom] < kLeastPivot * problem_->diagonal(atom)) return false;
+      append(atom, signs[atom] > 0 ? 1 : -1,
+             together ? rows_.row(std::ssize(members_)) : problem_->hessian.row(atom), together ? count : 0);
     }
   }
   return true;
@@ -90,16 +96,18 @@ void SupportFactor::remove(Index place) {
     reduced_[i] = cosine * old + sine * reduced_[i + 1];
     reduced_[i + 1] = cosine * reduced_[i + 1] - sine * old;
   }
-  kernels::apply_row({1, -reduced_[last], -1}, rows_.row(last), slopes_.data(), curvatures_.data(), rows_.columns);
+  kernels::restore_row({rows_.row(last), static_cast<std::size_t>(rows_.columns)}, reduced_[last],
+                       {slopes_.data(), curvatures_.data()});
   reduced_.pop_back();
   signs_[atom] = 0;
   limits_[atom] = problem_->threshold + problem_->tolerance;
 }
 
 void SupportFactor::solve(const double* right, Vector& solution) const {
-  solution.resize(problem_->size());
-  kernels::back_substitute(rows_.part(0, 0, std::ssize(members_), problem_->size()), members_.data(), right,
-                           solution.data());
+  padded_.resize(rows_.columns);
+  kernels::back_substitute(rows_.part(0, 0, std::ssize(members_), rows_.columns), members_.data(), right,
+                           padded_.data());
+  solution = Eigen::Map<const Vector>(padded_.data(), problem_->size());
 }
 
 void SupportFactor::drift(Vector& rates) const {

@@ -29,12 +29,12 @@ class SupportFactor {
 
   [[nodiscard]] const std::vector<Id>& members() const { return members_; }
   /// q - H c at the optimum, for outsiders.
-  [[nodiscard]] const Vector& slopes() const { return slopes_; }
+  [[nodiscard]] const std::vector<double>& slopes() const { return slopes_; }
 
  private:
   void solve(const double* right, Vector& solution) const;
-  void eliminate(Index first, std::span<const Id> atoms);
-  void finish_row(Id atom, double sign);
+  void eliminate(std::span<const Id> atoms);
+  void append(Id atom, double sign, const double* source, Index first);
 
   const SmallProblem* problem_ = nullptr;
   Scratch<double> memory_;
@@ -42,11 +42,12 @@ class SupportFactor {
   std::vector<Id> members_;
   std::vector<double> reduced_;  // U'^-1 (q - threshold * signs)
   std::vector<double> weights_;
-  Vector signs_;
-  Vector slopes_;
-  Vector curvatures_;
-  Vector limits_;
-  Vector gains_;
+  std::vector<double> signs_;
+  std::vector<double> slopes_;
+  std::vector<double> curvatures_;
+  std::vector<double> limits_;
+  std::vector<double> gains_;
+  mutable std::vector<double> padded_;
   double curvature_floor_ = 0;
 };
 

@@ -17,6 +17,12 @@ Matrix unit_rows(Matrix rows) {
   return rows;
 }
 
+Matrix image_like(Index rows, Index columns, double size, double decay) {
+  Matrix values = normal_rows(rows, columns, 7);
+  for (Index k = 0; k < columns; ++k) values.col(k) *= size / std::pow(k + 1, decay);
+  return unit_rows(values.array() + 1);
+}
+
 Generated subspaces(Index count, Index dimension, Index features, Index size, double noise, std::uint64_t seed) {
   return generate({GenerateOptions::Kind::linear, count, dimension, features, size, noise, seed},
                   {0, count * size});

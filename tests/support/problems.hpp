@@ -13,6 +13,8 @@ namespace ensc::test {
 
 Matrix normal_rows(Index rows, Index columns, std::uint64_t seed);
 Matrix unit_rows(Matrix rows);
+/// Unit rows with one dominant direction. Column k then has a deviation of `size` / (k + 1)^`decay`.
+Matrix image_like(Index rows, Index columns, double size = 1, double decay = 1);
 Generated subspaces(Index count, Index dimension, Index features, Index size, double noise, std::uint64_t seed = 0);
 
 Matrix dense(const SparseRows& rows, Index columns);

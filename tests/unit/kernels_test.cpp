@@ -38,6 +38,42 @@ TEST(Kernels, RoughGramIsGoodToSixteenBits) {
   }
 }
 
+TEST(Kernels, AGramMatrixGrowsToWhatItWouldBeAfresh) {
+  for (const Index dimension : {9, 77, 130}) {  // short rows, long rows and a table
+    const Packed packed(unit_rows(normal_rows(90, dimension, 3)));
+    const Vector target = normal_rows(dimension, 1, 4).normalized();
+    for (const bool rough : {false, true}) {
+      const auto products = [&](Index count, Index known) {
+        const auto block = packed.gram->products(std::span(packed.ids).first(count), target, rough, known);
+        Matrix copy = Eigen::Map<Matrix, 0, Eigen::OuterStride<>>(block.data, count + 1, count,
+                                                                  Eigen::OuterStride<>(block.stride));
+        for (Index i = 0; i < count; ++i) block(i, i) += 1;
+        return copy;
+      };
+      const Matrix afresh = products(80, 0);
+      Index known = 0;
+      for (const Index count : {13, 13, 18, 31})
+        EXPECT_EQ(products(count, std::exchange(known, count)).topRows(count), afresh.topLeftCorner(count, count));
+      products(70, known);
+      EXPECT_EQ(products(80, 70), afresh);
+    }
+  }
+}
+
+TEST(Kernels, ACutLeavesTheWantedNumberUnlessValuesTie) {
+  Random random(2);
+  for (int trial = 0; trial < 200; ++trial) {
+    std::vector<float> values(12 + random.below(90));
+    for (float& value : values)
+      value =
+          static_cast<float>(trial % 2 == 0 ? 1 + random.uniform() : 1.0 + static_cast<double>(random.below(4)));
+    const kernels::Cut cut = kernels::find_cut(values, 0.5, {9, 11});
+    EXPECT_EQ(cut.above, std::ranges::count_if(values, [&](float value) { return value > cut.level; }));
+    EXPECT_LE(cut.above, 11);
+    EXPECT_TRUE(cut.above >= 9 || cut.above + std::ranges::count(values, cut.level) > 11);
+  }
+}
+
 TEST(Kernels, EveryStoredTypeReadsAsItsValues) {
   const Matrix values = (normal_rows(3, 43, 4).array().abs() * 30).floor();
   const std::vector<double> scales{1, 0.5, 3};

@@ -24,6 +24,33 @@ Matrix awkward_points(int kind, Index count, Index dimension, std::uint64_t seed
   return points;
 }
 
+/// Solves for a few points, cold and then from a solution for another alpha. Returns their mean support.
+double expect_exact_by_any_path(const Packed& packed, double lambda, double alpha) {
+  std::vector<Task> cold;
+  for (Id slot = 0; slot < packed.rows.rows(); slot += static_cast<Id>(packed.rows.rows() / 8))
+    cold.push_back(packed.task(slot));
+  const auto solve_at = [&](double at, const std::vector<Task>& tasks) {
+    return solve_here(pursuit_solver(packed.problem(with_alpha(lambda, at).model)), tasks);
+  };
+  const std::vector<Solution> solutions = solve_at(alpha, cold);
+  const std::vector<Solution> starts = solve_at(1 + alpha / 4, cold);
+  std::vector<Task> warm = cold;
+  double support = 0;
+  for (std::size_t i = 0; i < cold.size(); ++i) {
+    std::vector<bool> barred(packed.rows.rows());
+    barred[cold[i].target] = true;
+    EXPECT_LT(violation(packed.rows, packed.rows.row(cold[i].target), dense(solutions[i], packed.rows.rows()),
+                        {lambda, solutions[i].facts.gamma}, barred),
+              1e-8)
+        << "lambda " << lambda << ", alpha " << alpha;
+    support += static_cast<double>(solutions[i].atoms.size()) / static_cast<double>(cold.size());
+    warm[i].start = starts[i];
+  }
+  EXPECT_TRUE(std::ranges::equal(solutions, solve_at(alpha, warm), {}, &Solution::values, &Solution::values))
+      << "lambda " << lambda << ", alpha " << alpha;
+  return support;
+}
+
 }  // namespace
 
 TEST(Solver, MeetsTheOptimalityConditionsOnRandomProblems) {
@@ -50,6 +77,30 @@ TEST(Solver, HandlesSupportsOfHundreds) {
     EXPECT_GT((coefficients.array() != 0).count(), 200);
     EXPECT_LT(violation(atoms, target, coefficients, weights), 1e-8);
   }
+}
+
+TEST(Solver, EstimatesCostNoExactness) {
+  const Packed packed(image_like(8300, 101, 4, 0.6));
+  ASSERT_TRUE(packed.screen->quantizer().has_estimates());
+  for (const double alpha : {2, 30, 500}) {
+    for (const double lambda : {0.9, 1.0}) expect_exact_by_any_path(packed, lambda, alpha);
+  }
+}
+
+// From where the heads do nearly all, through where their iteration is given up, to where they are not used.
+TEST(Solver, HeadsCostNoExactness) {
+  for (const double decay : {1.5, 0.7}) {
+    const Packed packed(image_like(900, 80, 0.2, decay));
+    ASSERT_TRUE(packed.gram->heads().suffice(100, 0.05));
+    EXPECT_GT(expect_exact_by_any_path(packed, 0.5, 20), 100);
+    for (const double alpha : {50, 150, 400, 1000, 5000}) expect_exact_by_any_path(packed, 0.8, alpha);
+  }
+}
+
+TEST(Solver, BlockPivotingGivesTheBitsOfAnyOtherPath) {
+  const Packed packed(unit_rows(normal_rows(330, 400, 1)));
+  EXPECT_GT(expect_exact_by_any_path(packed, 0.9, 5), 100);
+  EXPECT_GT(expect_exact_by_any_path(packed, 1, 50), 250);
 }
 
 TEST(Solver, GivesTheOracleRegionOfRemark31) {

@@ -1,0 +1,65 @@
+#include "screen/regions.hpp"
+
+namespace ensc {
+
+using kernels::Cones;
+
+void Regions::draw() {
+  const Index count = std::ssize(lookups_);
+  cones_.setZero(divide_up(count, Cones::kCount), Cones::cells(screen_.atoms().dimension));
+  for (Index i = 0; i < count; ++i) lookups_[i]->draw_cone(&cones_(i / Cones::kCount, i % Cones::kCount));
+  by_group_.resize(cones_.rows());
+  by_tile_.resize(divide_up(count, 64));
+}
+
+kernels::ConePairs Regions::meet(const float* cones, Index row) const {
+  return kernels::cones_met(cones, cones_.row(row).data(), screen_.atoms().dimension);
+}
+
+void Regions::choose(std::span<Lookup* const> candidates, std::vector<Lookup*>& others) {
+  const bool has_codes = screen_.quantizer().shape().has_codes();
+  const bool enough_tiles = screen_.groups() > (has_codes ? 3 : 1);
+  lookups_.clear();
+  for (Lookup* lookup : candidates) (enough_tiles && lookup->level() > 0.25 ? lookups_ : others).push_back(lookup);
+  draw();
+  if (!has_codes) return;
+  // Testing a cone costs a float product, so where tiles are int8 it must rule out half of a sample of them.
+  const std::vector<Lookup*> tried = std::exchange(lookups_, {});
+  for (Index row = 0; row < cones_.rows(); ++row) {
+    std::array<int, Cones::kCount> met{};
+    for (const Index quarter : {1, 2, 3}) {
+      for (const std::uint16_t lanes : meet(screen_.tile_cones(quarter * (screen_.groups() - 1) / 4), row)) {
+        for (int lane = 0; lane < Cones::kCount; ++lane) met[lane] += lanes >> lane & 1;
+      }
+    }
+    const Range members = block_range(row, Cones::kCount, std::ssize(tried));
+    for (Index i = members.begin; i < members.end; ++i) {
+      tried[i]->draw_cone(nullptr);
+      (2 * met[i - members.begin] <= 3 * kGroupTiles ? lookups_ : others).push_back(tried[i]);
+    }
+  }
+  draw();
+}
+
+void Regions::test(Index group) {
+  constexpr Index word_rows = 64 / Cones::kCount;
+  std::ranges::fill(by_tile_, std::array<std::uint64_t, kGroupTiles>{});
+  for (Index row = 0; row < cones_.rows(); ++row) {
+    if (group % Cones::kCount == 0) {
+      by_group_[row] = meet(screen_.group_cones(group / Cones::kCount), row);
+      const Range members = block_range(row, Cones::kCount, std::ssize(lookups_));
+      for (std::uint16_t& lanes : by_group_[row]) lanes &= (1U << members.size()) - 1;
+      for (Index i = members.begin; i < members.end; ++i) {
+        if (const Index home = lookups_[i]->home_group(); Range{group, group + Cones::kCount}.contains(home))
+          by_group_[row][home - group] &= ~(1U << (i - members.begin));
+      }
+    }
+    const std::uint64_t lanes = by_group_[row][group % Cones::kCount];
+    if (lanes == 0) continue;
+    const kernels::ConePairs pairs = meet(screen_.tile_cones(group), row);
+    for (Index slot = 0; slot < kGroupTiles; ++slot)
+      by_tile_[row / word_rows][slot] |= (pairs[slot] & lanes) << (row % word_rows * Cones::kCount);
+  }
+}
+
+}  // namespace ensc
