@@ -44,7 +44,7 @@ Dictionary load_dictionary(const Communicator& comm, const PointSource& source, 
   atoms.count = source.points();
   atoms.dimension = source.features() + (options.spare_column ? 1 : 0);
   const auto reserve = [&](Stored type) {
-    const Index value_bytes = with_type(type, [](auto zero) { return sizeof zero; });
+    const Index value_bytes = bytes_of(type);
     dictionary.need = options.other_need;
     dictionary.need.shared +=
         static_cast<double>(atoms.count) * static_cast<double>(atoms.dimension * value_bytes + 8);

@@ -1,6 +1,7 @@
 #include "kernels/atoms.hpp"
 
 #include <bit>
+#include <vector>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/atoms.cpp"
@@ -14,16 +15,19 @@ namespace ensc::kernels::HWY_NAMESPACE {
 
 using std::int64_t;
 
-/// One vector of stored values, as doubles.
-template <class From>
-HWY_INLINE Vec<double> widen(const From* from) {
-  const auto raw = hn::LoadU(hn::Rebind<From, hn::ScalableTag<double>>(), from);
-  if constexpr (std::is_same_v<From, double>) {
+/// One vector of stored values, as a type at least as wide.
+template <class To = double, class From>
+HWY_INLINE Vec<To> widen(const From* from) {
+  const auto raw = hn::LoadU(hn::Rebind<From, hn::ScalableTag<To>>(), from);
+  if constexpr (std::is_same_v<From, To>) {
     return raw;
-  } else if constexpr (sizeof(From) < 4) {
-    return hn::PromoteTo(kTag<double>, hn::PromoteTo(hn::Rebind<std::int32_t, hn::ScalableTag<double>>(), raw));
+  } else if constexpr (sizeof(From) >= 4) {
+    return hn::PromoteTo(kTag<To>, raw);
+  } else if constexpr (const auto ints = hn::PromoteTo(hn::Rebind<std::int32_t, hn::ScalableTag<To>>(), raw);
+                       sizeof(To) == 4) {
+    return hn::ConvertTo(kTag<To>, ints);
   } else {
-    return hn::PromoteTo(kTag<double>, raw);
+    return hn::PromoteTo(kTag<To>, ints);
   }
 }
 
@@ -76,25 +80,50 @@ void load_short(const Atoms& atoms, Atoms::Ids ids, double step, Block<std::int1
   });
 }
 
-void dot_rows(const Atoms& atoms, Atoms::Ids ids, const double* vector, double* products) {
-  constexpr auto d = kTag<double>;
-  constexpr auto lanes = kLanes<double>;
+template <class Real, class From>
+HWY_INLINE void dot_typed(const Atoms& atoms, Atoms::Ids ids, const Real* vector, double* products) {
+  constexpr auto d = kTag<Real>;
+  constexpr auto lanes = kLanes<Real>;
   const int64_t dimension = atoms.dimension;
-  visit_rows(atoms, ids, [&](int64_t i, const auto* row, double scale, const auto* later) HWY_ATTR {
-    Vec<double> sums[4] = {hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d)};
+  // The last vector of a row overlaps the one before, where it meets zeros.
+  const int64_t last = dimension - lanes;
+  const auto ending = last < 0 ? hn::Zero(d)
+                               : hn::IfThenZeroElse(hn::FirstN(d, lanes - 1 - (dimension - 1) % lanes),
+                                                    hn::LoadU(d, vector + last));
+  auto visit = [&](int64_t i, const From* row, double scale, const From* later) HWY_ATTR {
+    if (last < 0) {
+      __builtin_prefetch(later);
+      Real sum = 0;
+      for (int64_t k = 0; k < dimension; ++k) sum += row[k] * vector[k];
+      products[i] = scale * sum;
+      return;
+    }
+    Vec<Real> sums[4] = {hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Mul(widen<Real>(row + last), ending)};
     int64_t k = 0;
-    for (; k + 4 * lanes <= dimension; k += 4 * lanes) {
+    for (; k + 3 * lanes < last; k += 4 * lanes) {
       prefetch_part(later + k, 0, 4 * lanes);
-      ENSC_UNROLL for (int v = 0; v < 4; ++v) {
-        sums[v] = hn::MulAdd(widen(row + k + v * lanes), hn::LoadU(d, vector + k + v * lanes), sums[v]);
-      }
+      ENSC_UNROLL for (int v = 0; v < 4; ++v) sums[v] =
+          hn::MulAdd(widen<Real>(row + k + v * lanes), hn::LoadU(d, vector + k + v * lanes), sums[v]);
     }
     prefetch_part(later, k, dimension);
-    for (; k + lanes <= dimension; k += lanes)
-      sums[0] = hn::MulAdd(widen(row + k), hn::LoadU(d, vector + k), sums[0]);
-    double rest = 0;
-    for (; k < dimension; ++k) rest += row[k] * vector[k];
-    products[i] = scale * (rest + sum_lanes<double>(hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3]))));
+    for (; k < last; k += lanes) sums[0] = hn::MulAdd(widen<Real>(row + k), hn::LoadU(d, vector + k), sums[0]);
+    products[i] = scale * sum_lanes<Real>(hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3])));
+  };
+  visit_typed<From>(atoms, ids, visit);
+}
+
+void dot_rows(const Atoms& atoms, Atoms::Ids ids, const double* vector, double* products) {
+  with_type(atoms.type, [&]<class From>(From) HWY_ATTR { dot_typed<double, From>(atoms, ids, vector, products); });
+}
+
+void dot_roughly(const Atoms& atoms, Atoms::Ids ids, const double* vector, float* scratch, double* products) {
+  with_type(atoms.type, [&]<class From>(From) HWY_ATTR {
+    if constexpr (sizeof(From) < 4 || std::is_same_v<From, float>) {
+      std::copy_n(vector, atoms.dimension, scratch);
+      dot_typed<float, From>(atoms, ids, scratch, products);
+    } else {
+      HWY_NAMESPACE::dot_rows(atoms, ids, vector, products);
+    }
   });
 }
 
@@ -139,6 +168,7 @@ namespace kernels {
 HWY_EXPORT(load_double);
 HWY_EXPORT(load_short);
 HWY_EXPORT(dot_rows);
+HWY_EXPORT(dot_roughly);
 HWY_EXPORT(subtract_rows);
 }  // namespace kernels
 
@@ -150,6 +180,11 @@ void Atoms::load(Ids ids, double step, Block<std::int16_t> out) const {
 }
 void Atoms::dot(Ids ids, const double* vector, double* products) const {
   ENSC_DISPATCH(dot_rows)(*this, ids, vector, products);
+}
+void Atoms::rough_dot(Ids ids, const double* vector, double* products) const {
+  thread_local std::vector<float> scratch;
+  scratch.resize(dimension);
+  ENSC_DISPATCH(dot_roughly)(*this, ids, vector, scratch.data(), products);
 }
 void Atoms::subtract(Ids ids, const double* weights, double* vector) const {
   ENSC_DISPATCH(subtract_rows)(*this, ids, weights, vector);

@@ -32,6 +32,10 @@ decltype(auto) with_type(Stored type, Action&& action) {
   }
 }
 
+inline std::int64_t bytes_of(Stored type) {
+  return with_type(type, [](auto zero) { return sizeof zero; });
+}
+
 /// A view of vectors kept in a narrow type: atom i is scales[i] times row i of the data.
 struct Atoms {
   const void* data = nullptr;
@@ -41,10 +45,6 @@ struct Atoms {
   const double* scales = nullptr;
   double longest = 1;  ///< no atom is longer
 
-  [[nodiscard]] std::int64_t value_bytes() const {
-    return with_type(type, [](auto zero) { return sizeof zero; });
-  }
-
   using Ids = std::span<const std::int32_t>;
 
   /// Row i of `out` becomes atom ids[i].
@@ -53,6 +53,8 @@ struct Atoms {
   void load(Ids ids, double step, kernels::Block<std::int16_t> out) const;
   /// products[i] = atom ids[i] . vector, in float64.
   void dot(Ids ids, const double* vector, double* products) const;
+  /// The same, in float32 where that is quicker.
+  void rough_dot(Ids ids, const double* vector, double* products) const;
   /// vector -= the sum of weights[i] * atom ids[i], in float64.
   void subtract(Ids ids, const double* weights, double* vector) const;
 };

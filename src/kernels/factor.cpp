@@ -22,7 +22,27 @@ HWY_INLINE void eliminate(Block<double> matrix, int64_t first, int64_t row, int6
                         matrix.part(row, start, height, width));
 }
 
+/// Up to this size, plain loops beat vectors, whose loads would wait for the stores of single entries.
+constexpr int64_t kTiny = 12;
+
+HWY_INLINE bool tiny_cholesky(Block<double> matrix, double least_pivot) {
+  std::array<double, kTiny> diagonal;
+  for (int64_t i = 0; i < matrix.rows; ++i) diagonal[i] = matrix(i, i);
+  for (int64_t i = 0; i < matrix.rows; ++i) {
+    double scale = 0;
+    for (int64_t j = i; j < matrix.rows; ++j) {
+      double entry = matrix(i, j);
+      for (int64_t k = 0; k < i; ++k) entry -= matrix(k, i) * matrix(k, j);
+      if (j == i && !(entry > least_pivot * diagonal[i])) return false;
+      if (j == i) scale = 1 / std::sqrt(entry);
+      matrix(i, j) = entry * scale;
+    }
+  }
+  return true;
+}
+
 bool cholesky(Block<double> matrix, double least_pivot) {
+  if (matrix.rows <= kTiny) return tiny_cholesky(matrix, least_pivot);
   constexpr int64_t band = 16;
   const int64_t size = matrix.rows;
   std::array<double, band> diagonal{};
@@ -44,6 +64,19 @@ bool cholesky(Block<double> matrix, double least_pivot) {
 
 void cholesky_solve(Block<const double> upper, double* HWY_RESTRICT vector) {
   const int64_t size = upper.rows;
+  if (size <= 2 * kTiny) {
+    for (int64_t i = 0; i < size; ++i) {
+      double rest = vector[i];
+      for (int64_t k = 0; k < i; ++k) rest -= upper(k, i) * vector[k];
+      vector[i] = rest * (1 / upper(i, i));
+    }
+    for (int64_t i = size - 1; i >= 0; --i) {
+      double rest = vector[i];
+      for (int64_t k = size - 1; k > i; --k) rest -= upper(i, k) * vector[k];
+      vector[i] = rest * (1 / upper(i, i));
+    }
+    return;
+  }
   for (int64_t i = 0; i < size; ++i) {
     const double* row = upper.row(i);
     const double value = vector[i] /= row[i];

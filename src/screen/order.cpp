@@ -62,9 +62,13 @@ void split(const Atoms& atoms, std::span<Id> ids) {
   std::vector<std::pair<float, Id>> keyed;
   keyed.reserve(ids.size());
   Row row(atoms.dimension);
-  for (const Id id : ids) {
-    load_row(atoms, id, row);
-    keyed.emplace_back(preference(lines, row), id);
+  const Index row_bytes = atoms.dimension * bytes_of(atoms.type);
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    const char* later = static_cast<const char*>(atoms.data) + ids[std::min(i + 6, ids.size() - 1)] * row_bytes;
+    for (Index at = 0; at < std::min<Index>(row_bytes + 63, 1024); at += 64)
+      __builtin_prefetch(later + std::min(at, row_bytes - 1));
+    load_row(atoms, ids[i], row);
+    keyed.emplace_back(preference(lines, row), ids[i]);
   }
   auto ranked = keyed;
   const auto pivot = ranked.begin() + first_part(std::ssize(ids));

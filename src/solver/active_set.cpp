@@ -1,7 +1,8 @@
 #include "solver/active_set.hpp"
 
+#include <numeric>
+
 #include "core/ranks.hpp"
-#include "core/sampling.hpp"
 
 namespace ensc {
 namespace {
@@ -32,8 +33,11 @@ Vector ActiveSet::gather(std::span<const Id> entering, bool rough) {
   if (hessian_.rows == 0 || rough != rough_ || problem_.model.solver.active_limit > 0 || dual_.suits(support) ||
       target_.size() < 32 || hessian_.rows > 2 * support + 16) {
     hessian_ = {};
-    atoms_ = solution_.atoms;
-    places_ = first_ids(support);
+    atoms_.reserve(support + entering.size());
+    atoms_.assign(solution_.atoms.begin(), solution_.atoms.end());
+    places_.reserve(atoms_.capacity());
+    places_.resize(support);
+    std::iota(places_.begin(), places_.end(), 0);
   }
   const Index kept = hessian_.rows;
   for (const Id atom : entering) {
@@ -102,7 +106,9 @@ void ActiveSet::update_residual() {
 
 ActiveSet::Outcome ActiveSet::solve(std::span<const Id> entering, Care care, double tolerance) {
   Vector coefficients = gather(entering, care == Care::rough);
-  const Eigen::Array<bool, Eigen::Dynamic, 1> was_out = coefficients.array() == 0;
+  thread_local std::vector<char> was_out;
+  was_out.resize(atoms_.size());
+  std::ranges::transform(coefficients, was_out.begin(), [](double value) { return value == 0; });
   const double longest = problem_.atoms().longest;
   const double least = tolerance / (16 * (longest * longest + ridge_));  // dropping it breaks no condition
   const auto support = [&] { return std::ssize(solution_.atoms); };
@@ -114,7 +120,8 @@ ActiveSet::Outcome ActiveSet::solve(std::span<const Id> entering, Care care, dou
     refitted = solve_primal(coefficients, care == Care::rough, tolerance, problem_.model.solver.subsolver);
   }
   keep_support(coefficients, least);
-  const Index accepted = was_out(places_).count();
+  Index accepted = 0;
+  for (const Id place : places_) accepted += was_out[place];
   refitted = refitted && !dual_.suits(support()) && support() == (coefficients.array() != 0).count();
   const bool settles =
       care != Care::rough && (care == Care::settled || refitted || support() <= 16 || 8 * accepted <= support());

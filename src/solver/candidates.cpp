@@ -56,14 +56,24 @@ void Candidates::pick(std::span<const Id> support, double least, double drift) {
   for (Id i = 0; i < count; ++i) memory_.scores[i] = guesses[places[i]] * query_.unit;
 }
 
-void Candidates::measure() {
+void Candidates::measure(bool rough) {
   double* scores = memory_.scores.data();
-  atoms_.dot(memory_.atoms, query_.vector.data(), scores);
+  (atoms_.*(rough ? &Atoms::rough_dot : &Atoms::dot))(memory_.atoms, query_.vector.data(), scores);
   const double per_unit = (1 + 2e-7) / query_.unit;
   for (Index i = 0, count = picked(); i < count; ++i) {
     scores[i] = std::abs(scores[i]);
     memory_.guesses[memory_.places[i]] = static_cast<float>(scores[i] * per_unit);
   }
+}
+
+void Candidates::measure_best(std::span<const Id> support) {
+  pick(support, 0);
+  if (picked() == 0) return;
+  const Id likeliest = best().atom;
+  double score = 0;
+  atoms_.dot({&likeliest, 1}, query_.vector.data(), &score);
+  pick(support, std::abs(score));
+  measure();
 }
 
 Index Candidates::picked() const { return std::ssize(memory_.atoms); }

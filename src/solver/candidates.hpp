@@ -22,8 +22,11 @@ class Candidates {
 
   /// Adds `drift` to each guess, then picks the atoms outside `support` whose guess exceeds `least`.
   void pick(std::span<const Id> support, double least, double drift = 0);
-  /// Replaces the picked atoms' guesses with their float64 products with the query's vector as it is now.
-  void measure();
+  /// Replaces the picked atoms' guesses with their products with the query's vector as it is now: in float64,
+  /// unless rough.
+  void measure(bool rough = false);
+  /// Measures enough of the atoms outside `support` to find the best of them.
+  void measure_best(std::span<const Id> support);
 
   [[nodiscard]] Index picked() const;
   /// Of the measured atoms: the best, with ties going to the lowest number, or {0, -1}.

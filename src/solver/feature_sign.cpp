@@ -10,15 +10,16 @@ constexpr Index kBoldSteps = 8;
 class FeatureSign {
  public:
   FeatureSign(const SmallProblem& problem, Vector& coefficients, SupportFactor& factor)
-      : factor_(factor), current_(coefficients), signs_(coefficients.cwiseSign()) {
+      : factor_(factor), current_(coefficients) {
     factor_.reset(problem);
-    std::vector<Id> support;
+    thread_local std::vector<Id> support;
+    support.clear();
     for (Id i = 0; i < problem.size(); ++i) {
       if (current_[i] != 0) support.push_back(i);
     }
     // The smallest are the likeliest to leave, which is cheapest at the end of the factor.
     sort_by(support, [&](Id i) { return -static_cast<float>(std::abs(current_[i])); });
-    if (factor_.add(support, signs_)) return;
+    if (factor_.add(support, current_)) return;
     // A start on dependent atoms is no use.
     factor_.reset(problem);
     current_.setZero();
@@ -32,8 +33,7 @@ class FeatureSign {
       if (atom < 0) break;
       const bool dependent = factor_.spans(atom);
       if (dependent && count > 0) break;
-      signs_[atom] = factor_.slopes()[atom] > 0 ? 1 : -1;
-      factor_.add({&atom, 1}, signs_);
+      factor_.add(atom, factor_.slopes()[atom] > 0 ? 1 : -1);
       spanned_ |= dependent;
       if (dependent) return 1;
     }
@@ -46,42 +46,36 @@ class FeatureSign {
     const auto& members = factor_.members();
     const Index before = std::ssize(members);
     while (true) {
-      factor_.optimum(goal_);
-      if (bold && !spanned_) {
-        const Index count = std::ssize(members);
-        for (Index place = count - 1; place >= 0; --place) {
-          if (goal_[members[place]] * signs_[members[place]] <= 0) factor_.remove(place);
-        }
-        if (std::ssize(members) < count) continue;
-        current_.swap(goal_);
-        return before - count;
-      }
-      double step = 2;
+      const auto goal = factor_.optimum();
+      const Index count = std::ssize(members);
+      double step = 1;
       Index blocker = -1;
-      for (Index place = std::ssize(members) - 1; place >= 0; --place) {
+      for (Index place = count - 1; place >= 0; --place) {
         const Id i = members[place];
-        if (goal_[i] * signs_[i] > 0) continue;
-        const double reach = current_[i] * signs_[i] <= 0 ? 0 : current_[i] / (current_[i] - goal_[i]);
-        if (reach < step) {
+        if (goal[i] * factor_.sign(i) > 0) continue;
+        const double reach = current_[i] * factor_.sign(i) <= 0 ? 0 : current_[i] / (current_[i] - goal[i]);
+        if (bold && !spanned_) {
+          drop(place);
+        } else if (blocker < 0 || reach < step) {
           step = reach;
           blocker = place;
         }
       }
-      if (blocker < 0) {
-        current_.swap(goal_);
-        return before - std::ssize(members);
-      }
-      current_ += step * (goal_ - current_);
-      current_[members[blocker]] = 0;
-      factor_.remove(blocker);
+      if (std::ssize(members) < count) continue;
+      for (const Id i : members) current_[i] = blocker < 0 ? goal[i] : current_[i] + step * (goal[i] - current_[i]);
+      if (blocker < 0) return before - count;
+      drop(blocker);
     }
   }
 
  private:
+  void drop(Index place) {
+    current_[factor_.members()[place]] = 0;
+    factor_.remove(place);
+  }
+
   SupportFactor& factor_;
   Vector& current_;
-  Vector signs_;
-  Vector goal_;
   bool spanned_ = false;  // an atom has entered that the members spanned
 };
 

@@ -55,12 +55,11 @@ void MatchingPursuit::finish() {
 
 bool MatchingPursuit::advance() {
   Candidates candidates(problem_.atoms(), query_);
-  candidates.pick(solution_.atoms, 0);
-  candidates.measure();
+  candidates.measure_best(solution_.atoms);
   const auto best = certain_best(candidates);
   if (!best) return true;
   if (basis_.empty()) solution_.facts.nearest = best->score;
-  const double length = target_.norm();
+  const double length = target_length_;
   const bool added = best->score > kOrthogonal * length * problem_.atoms().longest && add(best->atom);
   query_.wanted = 16;
   if (added && std::ssize(basis_) < problem_.model.nonzeros && query_.vector.norm() > 1e-6 * length) return true;

@@ -34,7 +34,7 @@ Index Orgen::room() const {
 /// On products with the residual: 1e-10 on the optimality conditions, or the rounding error if that is larger.
 double Orgen::tolerance() const {
   const double longest = problem_.atoms().longest;
-  double mass = target_.norm();
+  double mass = target_length_;
   for (const double value : solution_.values) mass += std::abs(value) * longest;
   return state_.looseness * std::max(1e-10 * threshold(), 1e-15 * mass * longest);
 }
@@ -67,7 +67,7 @@ void Orgen::begin() {
 
 double Orgen::solve_round(ActiveSet& active, std::span<const Id> entering, Care care) {
   // Sixteen bits must still resolve the threshold.
-  const double scale = std::max(target_.norm(), problem_.atoms().longest);
+  const double scale = std::max(target_length_, problem_.atoms().longest);
   state_.rough = state_.rough && care == Care::rough && problem_.gram.has_rough() &&
                  threshold() > 5e-4 * scale * scale && solution_.facts.rounds < kMostRoughRounds;
   thread_local Vector residual_before;
@@ -97,7 +97,7 @@ void Orgen::ask(Query::Aim aim) {
     query_.floor = std::max(0.7 * threshold(), threshold() - 0.011 * highest_score());
     query_.wanted = support() + 8 * room();
   } else if (quantizer.shape().has_codes()) {
-    const Index reserve = std::ssize(problem_.screen.ids()) / (kReserveShare * problem_.atoms().value_bytes());
+    const Index reserve = std::ssize(problem_.screen.ids()) / (kReserveShare * bytes_of(problem_.atoms().type));
     query_.floor = threshold() * (state_.rough ? 0.86 : 0.98);
     query_.wanted = 1 + support() + state_.widening * (room() + reserve);
   } else {  // in few dimensions, a lower floor would widen the region by more than a reserve is worth
@@ -108,15 +108,15 @@ void Orgen::ask(Query::Aim aim) {
 
 bool Orgen::take_nearest() {
   Candidates candidates(problem_.atoms(), query_);
-  candidates.pick({}, 0);
-  candidates.measure();
+  candidates.measure_best({});
   const auto nearest = certain_best(candidates);
   if (!nearest) return true;
   solution_.facts.nearest = nearest->score;
-  solution_.facts.residual = target_.norm();
+  solution_.facts.residual = target_length_;
   if (nearest->score <= kOrthogonal * solution_.facts.residual * problem_.atoms().longest) return false;
   set_gamma();
   ActiveSet active = active_set();
+  candidates.pick({}, 0);
   solve_round(active, candidates.best_above(0, first_size()), Care::rough);
   ask(threshold() < kWideCosine * highest_score() ? Query::Aim::glance : Query::Aim::estimate);
   return true;
@@ -135,7 +135,7 @@ void Orgen::take_estimates() {
   double drift = HUGE_VAL;
   for (int round = 0; round < (glance ? 1 : 4); ++round) {
     candidates.pick(solution_.atoms, edge(), drift);
-    candidates.measure();
+    candidates.measure(state_.rough);
     const auto entering = candidates.best_above(entry_level(), room());
     if (entering.empty()) {
       state_.accepted = 0;
@@ -173,7 +173,7 @@ bool Orgen::take_certain_hits() {
     candidates.pick(solution_.atoms, edge(), complete ? moved : drift);
     // Among many violators, the bounds will do to choose by.
     const bool measures = !fresh || !state_.rough || complete || state_.accepted <= 2 * kFewAtoms;
-    if (measures) candidates.measure();
+    if (measures) candidates.measure(state_.rough);
     const auto entering = candidates.best_above(entry_level(), room());
     if (entering.empty() && state_.settled) {
       if (complete) {

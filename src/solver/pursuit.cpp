@@ -5,6 +5,7 @@ namespace ensc {
 void Pursuit::start(Task task) {
   target_.resize(problem_.targets.dimension);
   problem_.targets.load({&task.target, 1}, {target_.data(), 1, target_.size(), target_.size()});
+  target_length_ = target_.norm();
   solution_ = std::move(task.start);
   solution_.facts.rounds = 0;
   query_.excluded = problem_.self_expression ? task.target : -1;

@@ -30,6 +30,7 @@ class Pursuit {
 
   const Problem& problem_;
   Vector target_;
+  double target_length_ = 0;
   Solution solution_;
   Query query_;  ///< its vector is the residual
 };

@@ -62,9 +62,20 @@ void SupportFactor::append(Id atom, double sign, const double* source, Index fir
   limits_[atom] = HUGE_VAL;
 }
 
-bool SupportFactor::add(std::span<const Id> atoms, const Vector& signs) {
-  if (const Index needed = std::ssize(members_) + std::ssize(atoms); needed > rows_.rows)
+void SupportFactor::reserve(Index more) {
+  if (const Index needed = std::ssize(members_) + more; needed > rows_.rows)
     rows_ = memory_.block(needed + needed / 4, rows_.columns);
+}
+
+void SupportFactor::add(Id atom, double sign) {
+  reserve(1);
+  if (!problem_->implicit) return append(atom, sign, problem_->hessian.row(atom), 0);
+  problem_->copy_row(atom, rows_.row(std::ssize(members_)));
+  append(atom, sign, rows_.row(std::ssize(members_)), 0);
+}
+
+bool SupportFactor::add(std::span<const Id> atoms, const Vector& signs) {
+  reserve(std::ssize(atoms));
   constexpr Index band = 8;
   for (Index done = 0; done < std::ssize(atoms); done += band) {
     const auto batch = atoms.subspan(done, std::min(band, std::ssize(atoms) - done));
@@ -73,7 +84,7 @@ bool SupportFactor::add(std::span<const Id> atoms, const Vector& signs) {
     const bool together = problem_->implicit || (batch.size() > 1 && count * rows_.columns > 4000);
     if (together) eliminate(batch);
     for (const Id atom : batch) {
-      if (atoms.size() > 1 && curvatures_[atom] < kLeastPivot * problem_->diagonal(atom)) return false;
+      if (curvatures_[atom] < kLeastPivot * problem_->diagonal(atom)) return false;
       append(atom, signs[atom] > 0 ? 1 : -1,
              together ? rows_.row(std::ssize(members_)) : problem_->hessian.row(atom), together ? count : 0);
     }
@@ -103,28 +114,26 @@ void SupportFactor::remove(Index place) {
   limits_[atom] = problem_->threshold + problem_->tolerance;
 }
 
-void SupportFactor::solve(const double* right, Vector& solution) const {
-  padded_.resize(rows_.columns);
+std::span<const double> SupportFactor::solve(const double* right) {
+  solution_.resize(rows_.columns);
   kernels::back_substitute(rows_.part(0, 0, std::ssize(members_), rows_.columns), members_.data(), right,
-                           padded_.data());
-  solution = Eigen::Map<const Vector>(padded_.data(), problem_->size());
+                           solution_.data());
+  return std::span(solution_).first(problem_->size());
 }
 
-void SupportFactor::drift(Vector& rates) const {
+void SupportFactor::drift(Vector& rates) {
   std::vector<double> forward(members_.size());
   for (Index j = 0; j < std::ssize(members_); ++j) {
     double rest = signs_[members_[j]];
     for (Index i = 0; i < j; ++i) rest -= rows_(i, members_[j]) * forward[i];
     forward[j] = rest / rows_(j, members_[j]);
   }
-  solve(forward.data(), rates);
+  rates = Eigen::Map<const Vector>(solve(forward.data()).data(), problem_->size());
 }
 
 Index SupportFactor::steepest_outsider() {
   return kernels::steepest_entry(slopes_.data(), limits_.data(), curvatures_.data(), curvature_floor_,
                                  gains_.data(), rows_.columns);
 }
-
-bool SupportFactor::spans(Index atom) const { return curvatures_[atom] < 1e-10 * problem_->diagonal(atom); }
 
 }  // namespace ensc

@@ -12,27 +12,32 @@ class SupportFactor {
   void reset(const SmallProblem& problem);
 
   /// Adds atoms whose coefficients will have the signs of `signs[atom]`.
-  /// Returns false, and needs a reset(), if several are given and the members come to span one of them.
+  /// Returns false, and needs a reset(), if the members come to span one of them.
   bool add(std::span<const Id> atoms, const Vector& signs);
+  /// Adds one atom, even if the members span it.
+  void add(Id atom, double sign);
   /// Removes the member at `place`.
   void remove(Index place);
 
-  /// The minimiser with the members' signs taken as given.
-  void optimum(Vector& coefficients) const { solve(reduced_.data(), coefficients); }
+  /// The minimiser with the members' signs taken as given, by atom. Valid until the next call.
+  [[nodiscard]] std::span<const double> optimum() { return solve(reduced_.data()); }
   /// How fast that minimiser grows as the threshold falls.
-  void drift(Vector& rates) const;
+  void drift(Vector& rates);
 
   /// The outsider that would lower the objective most, or -1 if none violates its condition.
   Index steepest_outsider();
   /// Whether the members span the atom.
-  [[nodiscard]] bool spans(Index atom) const;
+  [[nodiscard]] bool spans(Index atom) const { return curvatures_[atom] < 1e-10 * problem_->diagonal(atom); }
 
+  /// 0 for an outsider.
+  [[nodiscard]] double sign(Id atom) const { return signs_[atom]; }
   [[nodiscard]] const std::vector<Id>& members() const { return members_; }
   /// q - H c at the optimum, for outsiders.
   [[nodiscard]] const std::vector<double>& slopes() const { return slopes_; }
 
  private:
-  void solve(const double* right, Vector& solution) const;
+  std::span<const double> solve(const double* right);
+  void reserve(Index more);
   void eliminate(std::span<const Id> atoms);
   void append(Id atom, double sign, const double* source, Index first);
 
@@ -47,7 +52,7 @@ class SupportFactor {
   std::vector<double> curvatures_;
   std::vector<double> limits_;
   std::vector<double> gains_;
-  mutable std::vector<double> padded_;
+  std::vector<double> solution_;
   double curvature_floor_ = 0;
 };
 
