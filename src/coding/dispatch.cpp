@@ -28,8 +28,8 @@ class Dispatch {
         workload_(workload),
         slots_(std::ssize(workload.targets)),
         ledger_(comm, workload.targets, workload.atoms, journal, workload.name),
-        unassigned_(slots_ - ledger_.restored_count()),
-        done_(ledger_.restored_count()),
+        unassigned_(slots_ - ledger_.restored().count()),
+        done_(ledger_.restored().count()),
         in_flight_(std::clamp<Index>(unassigned_ / (4 * comm.total_threads()), 1, kMostInFlight)),
         mailbox_(comm),
         workers_(solver, comm.threads(), in_flight_) {}
@@ -136,13 +136,13 @@ class Dispatch {
     halting_ = halting_ || request.halt != 0;
     done_ += request.finished;
     if (done_ < slots_) guarded([&] { comm_.progress({workload_.name, done_, slots_}); });
-    while (next_ < slots_ && ledger_.was_restored(next_)) ++next_;
+    while (next_ < slots_ && ledger_.restored().contains(next_)) ++next_;
     Range slots{next_, next_};
     if (next_ < slots_) {
       const Index end = ledger_.partition().range(ledger_.partition().owner(next_)).end;
       const Index fair = comm_.size() == 1 ? unassigned_ : divide_up(unassigned_, 2 * Index{comm_.size()});
       for (Index count = std::min({request.wanted, fair, Index{1} << 14});
-           count > 0 && slots.end < end && !ledger_.was_restored(slots.end); --count)
+           count > 0 && slots.end < end && !ledger_.restored().contains(slots.end); --count)
         ++slots.end;
     }
     unassigned_ -= slots.size();

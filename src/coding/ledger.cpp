@@ -1,7 +1,5 @@
 #include "coding/ledger.hpp"
 
-#include <bit>
-
 namespace ensc {
 
 std::vector<Solution> read_solutions(const Bytes& record, Index targets, Index atoms) {
@@ -29,7 +27,7 @@ Ledger::Ledger(const Communicator& comm, std::span<const Id> targets, Index atom
       partition_(comm, std::ssize(targets)),
       journal_(journal),
       stage_(std::move(stage)),
-      restored_(divide_up(std::ssize(targets), 64)),
+      restored_(std::ssize(targets)),
       own_(partition_.mine().size()),
       outgoing_(comm.size()) {
   if (!journal.keeps_records()) return;
@@ -40,18 +38,12 @@ Ledger::Ledger(const Communicator& comm, std::span<const Id> targets, Index atom
       for (Solution& solution : read_solutions(record, std::ssize(slot_of), atoms)) {
         solution.facts.slot = slot_of[solution.facts.slot];
         if (solution.facts.slot < 0) continue;
-        restored_[solution.facts.slot / 64] |= std::uint64_t{1} << (solution.facts.slot % 64);
+        restored_.add(solution.facts.slot);
         route(solution);
       }
     }
   });
-  comm.merge(restored_);
-}
-
-Index Ledger::restored_count() const {
-  Index count = 0;
-  for (const std::uint64_t word : restored_) count += std::popcount(word);
-  return count;
+  restored_.merge(comm);
 }
 
 void Ledger::route(const Solution& solution) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "comm/bit_set.hpp"
 #include "comm/partition.hpp"
 #include "core/journal.hpp"
 #include "core/stopwatch.hpp"
@@ -15,8 +16,8 @@ class Ledger {
   Ledger(const Communicator& comm, std::span<const Id> targets, Index atoms, Journal& journal, std::string stage);
 
   [[nodiscard]] const Partition& partition() const { return partition_; }
-  [[nodiscard]] bool was_restored(Index slot) const { return (restored_[slot / 64] >> (slot % 64) & 1U) != 0; }
-  [[nodiscard]] Index restored_count() const;
+  /// The slots that came from the journal, on any rank.
+  [[nodiscard]] const BitSet& restored() const { return restored_; }
 
   void add(Solution solution);
   /// Writes to the journal if it is time, or `now`.
@@ -32,7 +33,7 @@ class Ledger {
   Partition partition_;
   Journal& journal_;
   std::string stage_;
-  std::vector<std::uint64_t> restored_;
+  BitSet restored_;
   std::vector<Solution> own_;
   std::vector<Bytes> outgoing_;
   Bytes unsaved_;

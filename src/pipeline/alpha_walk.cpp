@@ -32,17 +32,15 @@ std::shared_ptr<Solve> AlphaWalk::solve(std::size_t step) {
   if (!keep_ && step > 0) solves_.back().reset();
   job_.clock.enter("affinity");
   const Index slots = points_.partition().rows();
-  std::vector<std::uint64_t> words(divide_up(slots, 64));
+  next->linked = BitSet(slots);
   Index nonzeros = 0;
-  const auto mark = [&](Index slot) { words[slot / 64] |= std::uint64_t{1} << (slot % 64); };
   for (Index i = 0; i < std::ssize(next->solutions); ++i) {
     const std::vector<Id>& atoms = next->solutions[i].atoms;
-    if (!atoms.empty()) mark(points_.partition().mine().begin + i);
-    for (const Id atom : atoms) mark(points_.slot_of(atom));
+    if (!atoms.empty()) next->linked.add(points_.partition().mine().begin + i);
+    for (const Id atom : atoms) next->linked.add(points_.slot_of(atom));
     nonzeros += std::ssize(atoms);
   }
-  job_.comm.merge(words);
-  for (Index slot = 0; slot < slots; ++slot) next->linked.push_back((words[slot / 64] >> (slot % 64) & 1U) != 0);
+  next->linked.merge(job_.comm);
   next->mean_support = static_cast<double>(job_.comm.total(nonzeros)) / static_cast<double>(slots);
   return solves_.emplace_back(next);
 }

@@ -9,7 +9,7 @@ namespace ensc {
 struct Solve {
   Model model;
   std::vector<Solution> solutions;  ///< of this rank's slots
-  std::vector<bool> linked;         ///< for all slots: has a coefficient, or lends one
+  BitSet linked;                    ///< for all slots: has a coefficient, or lends one
   double mean_support = 0;
 };
 

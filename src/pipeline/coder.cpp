@@ -4,20 +4,28 @@
 #include "solver/ridge.hpp"
 
 namespace ensc {
+namespace {
+
+bool has_closed_form(const Model& model) { return model.method == Method::elastic_net && model.lambda == 0; }
+
+}  // namespace
 
 double Coder::expected_support(const Model& model, Index atoms, Index dimension) {
-  const bool fixed = model.lambda == 0 || model.method == Method::omp;
+  const bool fixed = has_closed_form(model) || model.method == Method::omp;
   return static_cast<double>(std::min<Index>(atoms, fixed ? model.nonzeros : std::min<Index>(2 * dimension, 60)));
 }
 
 MemoryNeed Coder::need(const Communicator& comm, const Model& model, Index atoms, Index dimension, Index targets) {
   const auto width = static_cast<double>(dimension);
   const auto count = static_cast<double>(atoms);
-  const bool closed_form = model.method == Method::elastic_net && model.lambda == 0;
+
   const double nonzeros = expected_support(model, atoms, dimension);
-  const double per_thread = 12e6 + width * static_cast<double>(21 * std::min(targets, kMostInFlight) + 3000);
-  const double packed = closed_form ? 8 * width * (6 * count + width)
-                                    : Screen::bytes(atoms, dimension) + GramSource::bytes(atoms, dimension);
+  const double per_thread =
+      12e6 + 3000 * width +
+      static_cast<double>(std::min(targets, most_in_flight(dimension))) * (15e3 + 38 * width + count / 16);
+  const double packed = has_closed_form(model)
+                            ? 8 * width * (6 * count + width)
+                            : Screen::bytes(atoms, dimension) + GramSource::bytes(atoms, dimension);
   return {packed + 60 * count,
           20e6 + per_thread * comm.threads() +
               static_cast<double>(targets) / comm.size() * (200 + kBytesPerNonzero * nonzeros)};
@@ -34,7 +42,7 @@ Problem Coder::problem(const Model& model) {
 }
 
 BatchSolver Coder::solver(const Model& model) {
-  if (model.method == Method::omp || model.lambda > 0) return pursuit_solver(problem(model));
+  if (!has_closed_form(model)) return pursuit_solver(problem(model));
   if (!targets_)
     job_.comm.note(fmt::format(
         "with lambda 0 (LSR) rows are dense, so each keeps its {} largest entries (--nonzeros)", model.nonzeros));

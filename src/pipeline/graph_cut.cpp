@@ -26,7 +26,7 @@ Core::Core(const Graph& whole, double least_size, Index least_points, Index capa
   if (count_ > 0) eigensolver_.emplace(trimmed_ ? *trimmed_ : whole, components_, count_, capacity, seed);
 }
 
-GraphCutter::GraphCutter(Job& job, const PointSet& points, const Graph& graph, const std::vector<bool>& linked,
+GraphCutter::GraphCutter(Job& job, const PointSet& points, const Graph& graph, const BitSet& linked,
                          const ClusterOptions& options, std::optional<double> least_size)
     : job_(job),
       points_(points),

@@ -39,7 +39,7 @@ class Core {
 class GraphCutter {
  public:
   /// `linked` marks the slots that have or lend a coefficient; the others stay unassigned.
-  GraphCutter(Job& job, const PointSet& points, const Graph& graph, const std::vector<bool>& linked,
+  GraphCutter(Job& job, const PointSet& points, const Graph& graph, const BitSet& linked,
               const ClusterOptions& options, std::optional<double> least_size = {});
 
   /// The most eigenvectors that the automatic choice tries.
@@ -56,7 +56,7 @@ class GraphCutter {
   Job& job_;
   const PointSet& points_;
   const Graph& graph_;
-  const std::vector<bool>& linked_;
+  const BitSet& linked_;
   const ClusterOptions& options_;
   int clusters_;
   double stray_size_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "coding/points.hpp"
+#include "comm/bit_set.hpp"
 #include "comm/partition.hpp"
 #include "graph/graph.hpp"
 #include "pipeline/job.hpp"

@@ -64,10 +64,12 @@ std::vector<Id> merge_components(const Communicator& comm, const PointSet& point
 }
 
 Index attach_strays(const Communicator& comm, const PointSet& points, const Components& components,
-                    const std::vector<bool>& linked, Index clusters, std::vector<Id>& labels) {
+                    const BitSet& linked, Index clusters, std::vector<Id>& labels) {
   std::map<Id, Id> numbers;  // of the stray components
   Groups strays;
-  const auto is_stray = [&](std::size_t slot) { return labels[slot] < 0 && linked[slot]; };
+  const auto is_stray = [&](std::size_t slot) {
+    return labels[slot] < 0 && linked.contains(static_cast<Index>(slot));
+  };
   for (std::size_t slot = 0; slot < labels.size(); ++slot) {
     if (!is_stray(slot)) continue;
     const auto [place, added] = numbers.emplace(components.of[slot], strays.size());

@@ -17,6 +17,6 @@ std::vector<Id> merge_components(const Communicator& comm, const PointSet& point
 /// Gives each component without a label, among the `linked` slots, the cluster whose subspace it fits best.
 /// Returns how many points that is.
 Index attach_strays(const Communicator& comm, const PointSet& points, const Components& components,
-                    const std::vector<bool>& linked, Index clusters, std::vector<Id>& labels);
+                    const BitSet& linked, Index clusters, std::vector<Id>& labels);
 
 }  // namespace ensc

@@ -2,6 +2,14 @@
 
 namespace ensc {
 
+namespace {
+
+/// A table, since the baseline vectors cannot shift each lane by its own count.
+constexpr std::array<std::uint16_t, 16> kLaneBits{1,   2,   4,    8,    16,   32,   64,    128,
+                                                  256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+
+}  // namespace
+
 using kernels::Cones;
 
 void Regions::draw() {
@@ -17,27 +25,27 @@ kernels::ConePairs Regions::meet(const float* cones, Index row) const {
 }
 
 void Regions::choose(std::span<Lookup* const> candidates, std::vector<Lookup*>& others) {
-  const bool has_codes = screen_.quantizer().shape().has_codes();
-  const bool enough_tiles = screen_.groups() > (has_codes ? 3 : 1);
   lookups_.clear();
-  for (Lookup* lookup : candidates) (enough_tiles && lookup->level() > 0.25 ? lookups_ : others).push_back(lookup);
+  for (Lookup* lookup : candidates)
+    (screen_.groups() > 3 && lookup->level() > 0.25 ? lookups_ : others).push_back(lookup);
   draw();
-  if (!has_codes) return;
-  // Testing a cone costs a float product, so where tiles are int8 it must rule out half of a sample of them.
+  // Cones must rule out enough of a sample of tiles. Testing one costs a float product: much, where tiles are int8.
+  constexpr int sampled = 3 * kGroupTiles;
+  const int most = screen_.quantizer().shape().has_codes() ? sampled / 2 : 7 * sampled / 8;
   const std::vector<Lookup*> tried = std::exchange(lookups_, {});
   for (Index row = 0; row < cones_.rows(); ++row) {
-    std::array<int, Cones::kCount> met{};
+    std::array<std::uint16_t, Cones::kCount> met{};
     for (const Index quarter : {1, 2, 3}) {
       for (const std::uint16_t lanes : meet(screen_.tile_cones(quarter * (screen_.groups() - 1) / 4), row)) {
-        for (int lane = 0; lane < Cones::kCount; ++lane) met[lane] += lanes >> lane & 1;
+        for (int lane = 0; lane < Cones::kCount; ++lane) met[lane] += (lanes & kLaneBits[lane]) != 0 ? 1 : 0;
       }
     }
     const Range members = block_range(row, Cones::kCount, std::ssize(tried));
-    for (Index i = members.begin; i < members.end; ++i) {
-      tried[i]->draw_cone(nullptr);
-      (2 * met[i - members.begin] <= 3 * kGroupTiles ? lookups_ : others).push_back(tried[i]);
-    }
+    for (Index i = members.begin; i < members.end; ++i)
+      (met[i - members.begin] <= most ? lookups_ : others).push_back(tried[i]);
   }
+  if (lookups_.size() == tried.size()) return;
+  for (Lookup* lookup : tried) lookup->draw_cone(nullptr);
   draw();
 }
 

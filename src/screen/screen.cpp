@@ -55,7 +55,8 @@ Screen::Screen(const Atoms& atoms, std::span<const Id> ids, Team& team)
 
 double Screen::bytes(Index atoms, Index dimension) {
   const auto width = static_cast<double>(dimension);
-  return static_cast<double>(atoms) * (1.07 * width + 64) + 3000 * width;
+  const auto count = static_cast<double>(atoms);
+  return count * (1.07 * width + 64) + width * (3000 + std::min(count / 5, 7700.0));
 }
 
 void Screen::pack_group(Index group) {

@@ -17,9 +17,10 @@ void pursue(const Problem& problem, const Feed& feed) {
   Searcher searcher(problem.screen, feed.halt);
   std::vector<std::unique_ptr<Pursuit>> pursuits;  // the busy ones first
   std::vector<Query*> queries;
+  const Index in_flight = std::min(feed.in_flight, most_in_flight(problem.atoms().dimension));
   Index busy = 0;
   while (!feed.halt) {
-    for (; busy < feed.in_flight && !feed.halt; ++busy) {
+    for (; busy < in_flight && !feed.halt; ++busy) {
       std::optional<Task> task = feed.take(busy == 0);
       if (!task) break;
       if (busy == std::ssize(pursuits)) pursuits.push_back(make_pursuit(problem));

@@ -8,15 +8,17 @@ namespace {
 /// Room for products to grow in place, and for the kernels' overhang.
 constexpr Index kSpareRows = 28;
 
+/// Then the table stays in cache, and is quick to fill.
+bool tabulates(Index atoms, Index dimension) { return dimension >= 128 && atoms <= 1024; }
+
 }  // namespace
 
 double GramSource::bytes(Index atoms, Index dimension) {
-  const bool tabulate = dimension >= 128 && atoms <= 1024;  // then the table stays in cache, and is quick to fill
-  return tabulate ? static_cast<double>(atoms * atoms * sizeof(double)) : 0;
+  return static_cast<double>(sizeof(double) * atoms * (Heads::kAxes + (tabulates(atoms, dimension) ? atoms : 0)));
 }
 
 GramSource::GramSource(const Atoms& atoms, Team& team) : atoms_(atoms), heads_(atoms, team) {
-  if (bytes(atoms.count, atoms.dimension) == 0) return;
+  if (!tabulates(atoms.count, atoms.dimension)) return;
   table_ = team.allocate<double>(atoms.count * atoms.count);
   Eigen::Map<Matrix> table(table_.get(), atoms.count, atoms.count);
   const std::vector<Id> ids = first_ids(atoms.count);

@@ -8,7 +8,7 @@ namespace ensc {
 /// The coefficients of one target.
 struct Solution {
   struct Facts {
-    Id slot = 0;  ///< the target's place in the order of solving
+    Id slot = 0;  ///< the target's place in the order of solving; its own number, where order must not matter
     std::int32_t rounds = 0;
     double gamma = 0;
     double nearest = 0;    ///< the largest |atom . target|

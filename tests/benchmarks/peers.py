@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator
 import h5py
 import numpy as np
 import scipy.sparse as sparse
+from numpy.typing import NDArray
 from scipy.sparse.linalg import eigsh
 
 
@@ -20,13 +21,26 @@ def read_csr(group: h5py.Group) -> sparse.csr_matrix:
     return sparse.csr_matrix((group["data"][:], group["indices"][:], group["indptr"][:]), shape=group.attrs["shape"])
 
 
+def violation(found: NDArray[np.float64], pulls: NDArray[np.float64], tau: float) -> float:
+    """The worst optimality condition, from the atoms' products with the oracle point."""
+    on_support = abs(pulls - (1 - tau) * found - tau * np.sign(found))
+    return float(np.where(found == 0, abs(pulls) - tau, on_support).max())
+
+
 def toolbox(args: argparse.Namespace, file: h5py.File) -> None:
-    """Milliseconds per point of the authors' toolbox, on a random sample."""
+    """Milliseconds per point of the authors' toolbox on a random sample, then the share that it solves exactly."""
     sys.path.insert(0, args.toolbox)
     module = importlib.import_module("cluster.selfrepresentation")
     points = file["X"][:].astype(np.float64)
     points /= np.linalg.norm(points, axis=1, keepdims=True)
     times: list[float] = []
+    answers: list[tuple[float, NDArray[np.float64]]] = []
+    exact: list[bool] = []
+    solve = module.active_support_elastic_net
+
+    def recorded_solve(atoms: object, target: object, penalty: float, *more: object, **options: object) -> object:
+        answers.append((1 / penalty, solve(atoms, target, penalty, *more, **options)))
+        return answers[-1][1]
 
     def timed_sample(everything: Iterable[int]) -> Iterator[int]:
         """Stands in for the toolbox's progress bar, which wraps its loop over the points."""
@@ -34,17 +48,23 @@ def toolbox(args: argparse.Namespace, file: h5py.File) -> None:
             start = time.perf_counter()
             yield int(point)
             times.append(time.perf_counter() - start)
+            if answers:
+                gamma, found = answers.pop()
+                pulls = points @ (gamma * (points[point] - found @ points))
+                pulls[point] = 0
+                exact.append(violation(found, pulls, args.tau) <= 1e-6)
             if len(times) >= 200 and sum(times) > 2 or sum(times) > 15:
                 return
 
     module.progressbar.progressbar = timed_sample
+    vars(module)["active_support_elastic_net"] = recorded_solve
     if args.method == "omp":
         module.sparse_subspace_clustering_orthogonal_matching_pursuit(points, n_nonzero=10)
     else:
         module.elastic_net_subspace_clustering(
             points, gamma=args.alpha, tau=args.tau, algorithm="spams", active_support_params={"maxiter": 1000}
         )
-    print(1000 * np.mean(times))
+    print(1000 * np.mean(times), np.mean(exact or [np.nan]))
 
 
 def spectral(args: argparse.Namespace, file: h5py.File) -> None:
@@ -80,8 +100,7 @@ def elastic_net(args: argparse.Namespace, file: h5py.File) -> None:
         )
         found = model.fit(atoms, target, check_input=False).coef_
         times.append(time.perf_counter() - start)
-        pulls = args.gamma * (target - atoms @ found) @ atoms - (1 - args.tau) * found
-        worst = max(worst, np.where(found == 0, abs(pulls) - args.tau, abs(pulls - args.tau * np.sign(found))).max())
+        worst = max(worst, violation(found, args.gamma * (target - atoms @ found) @ atoms, args.tau))
     print(np.mean(times), worst)
 
 

@@ -40,8 +40,20 @@ def solve(sets: Workloads, toolbox: Path | None) -> None:
         ("100,000 x 9", lambda: sets.union(5, 6, 9, 100_000, 0), "--lambda 1 --alpha 500"),
     ]
     cases += [(name, partial(sets.real, name), "--alpha 50") for name in list(LABELLED)[1:]]
+    cases.append(("salinas_a.h5 without copies", partial(sets.distinct, "salinas_a.h5"), "--alpha 50"))
     start_up = min(sets.ensc("generate --size 1").seconds for _ in range(5))
-    header("Workload", "Options", "Nonzeros", "Seconds", "Peak MB", "ms per point", "Toolbox", "Ratio", "Phases, s")
+    header(
+        "Workload",
+        "Options",
+        "Nonzeros",
+        "Seconds",
+        "Peak MB",
+        "ms per point",
+        "Toolbox",
+        "It is exact on",
+        "Ratio",
+        "Phases, s",
+    )
     for name, make, options in cases:
         try:
             path = make()
@@ -49,14 +61,14 @@ def solve(sets: Workloads, toolbox: Path | None) -> None:
             row(name, f"skipped: {absent}")
             continue
         env = {"DNNL_MAX_CPU_ISA": "AVX2"} if "VNNI" in name else {}
-        small = name in LABELLED
+        small = name.split()[0] in LABELLED
         runs = [
             sets.ensc("solve", path, options, "--points rows --threads 1", env=env) for _ in range(3 if small else 1)
         ]
         run = min(runs, key=lambda one: one.seconds)
         points = len(run.read("points/gamma"))
         ours = 1000 * (run.seconds - (start_up if small else 0)) / points
-        theirs = peer("toolbox", path, "--toolbox", toolbox, *options.split())[0] if toolbox else float("nan")
+        theirs, exact = peer("toolbox", path, "--toolbox", toolbox, *options.split()) if toolbox else [np.nan] * 2
         row(
             name,
             f"`{options}`",
@@ -65,6 +77,7 @@ def solve(sets: Workloads, toolbox: Path | None) -> None:
             run.megabytes,
             ours,
             theirs,
+            "" if np.isnan(exact) else f"{exact:.0%}",
             f"{theirs / ours:.3g}x",
             phase_times(run),
         )
@@ -113,14 +126,25 @@ def after_solve(sets: Workloads) -> None:
         "100,000 x 9": (sets.union(5, 6, 9, 100_000, 0), "-k 5 --lambda 1 --alpha 500 --affinity sym --eigenvectors 5"),
         "MNIST": (sets.real("mnist_scattering.h5"), MNIST_RECIPE),
     }
-    header("After the solve, one core", "ensc, s", "eigsh and KMeans, s", "Ratio", "ARI between them", "Phases, s")
+    header(
+        "After the solve, one core",
+        "ensc, s",
+        "eigsh and KMeans, s",
+        "Ratio",
+        "With fitted subspaces",
+        "ARI between them",
+        "Phases, s",
+    )
     for name, (path, options) in cases.items():
         run = sets.ensc("cluster", path, options, "--threads 1")
         ours = float(run.field("time").split()[-2]) + sum(
-            seconds[0] for phase, seconds in run.phases().items() if phase not in ("load", "prepare", "solve")
+            seconds[0]
+            for phase, seconds in run.phases().items()
+            if phase not in ("load", "prepare", "solve", "subspaces")
         )
         theirs, agreement = peer("spectral", run.result)
-        row(name, ours, theirs, ours / theirs, f"{agreement:.4f}", phase_times(run))
+        whole = ours + run.phases()["subspaces"][0]
+        row(name, ours, theirs, ours / theirs, whole / theirs, f"{agreement:.4f}", phase_times(run))
 
 
 def regression(sets: Workloads) -> None:

@@ -34,6 +34,14 @@ class Workloads:
             raise Absent(f"{self.data / name} is absent")
         return self.data / name
 
+    def distinct(self, name: str) -> Path:
+        """A real set with each repeated row kept once."""
+        path = self.ensc.folder / f"distinct_{name}"
+        with h5py.File(self.real(name)) as whole, h5py.File(path, "w") as part:
+            rows = whole["X"][:]
+            part["X"] = rows[np.sort(np.unique(rows, axis=0, return_index=True)[1])]
+        return path
+
     def union(self, subspaces: int, dimension: int, features: int, points: int, noise: float, more: str = "") -> Path:
         options = f"--subspaces {subspaces} --dimension {dimension} --features {features} --size {points // subspaces}"
         path = self.ensc.folder / f"{options} {noise} {more}.h5".replace("-", "").replace(" ", "_")
