@@ -57,8 +57,9 @@ Dictionary load_dictionary(const Communicator& comm, const PointSource& source, 
     refuse("{} has {} features, past the limit of {} that can be held; {}", source.name(), source.features(),
            kMostDimensions, options.remedy);
   std::optional<Piece> first;
+  Survey of_first;
   comm.together([&] {
-    if (comm.is_root()) unfit |= survey(source, first.emplace(source.read(0))).unfit_types;
+    if (comm.is_root()) unfit |= (of_first = survey(source, first.emplace(source.read(0)))).unfit_types;
   });
   comm.merge({&unfit, 1});
   std::atomic<std::uint64_t> hash;
@@ -69,8 +70,9 @@ Dictionary load_dictionary(const Communicator& comm, const PointSource& source, 
     dictionary.values = team.allocate<std::byte>(atoms.count * atoms.dimension * value_bytes);
     hash = 0;
     team.for_each(source.pieces(), [&](Index number) {
-      const Piece piece = number == 0 && first ? *std::exchange(first, std::nullopt) : source.read(number);
-      const Survey found = survey(source, piece);
+      const bool at_hand = number == 0 && first;
+      const Piece piece = at_hand ? *std::exchange(first, std::nullopt) : source.read(number);
+      const Survey found = at_hand ? of_first : survey(source, piece);
       hash += found.hash;
       std::atomic_ref(unfit) |= found.unfit_types;
       if (narrowest(std::atomic_ref(unfit)) != atoms.type) return;

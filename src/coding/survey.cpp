@@ -23,7 +23,7 @@ void require_supported_shape(const PointSource& source) {
 }
 
 Survey survey(const PointSource& source, const Piece& piece) {
-  Survey found;
+  std::uint64_t hash = 0;
   double low = 0;
   double high = 0;
   bool whole = true;
@@ -39,8 +39,10 @@ Survey survey(const PointSource& source, const Piece& piece) {
     whole &= (value + shifter) - shifter == value;
     single &= static_cast<float>(value) == value;
     const auto place = static_cast<std::uint64_t>(point << 31U | feature) * 0x9e3779b97f4a7c15U;
-    found.hash += value == 0 ? 0 : scramble(std::bit_cast<std::uint64_t>(value) + place);
+    hash += scramble(std::bit_cast<std::uint64_t>(value) + place) & -static_cast<std::uint64_t>(value != 0);
   });
+  Survey found;
+  found.hash = hash;
   for (int type = 0; type < kStoredTypes; ++type) {
     const bool fits = with_type(static_cast<Stored>(type), [&]<class T>(T) {
       if (std::is_floating_point_v<T>) return single || sizeof(T) == 8;

@@ -11,10 +11,11 @@ namespace ensc {
 MpiRuntime::MpiRuntime() {
   // Without this, a lone Open MPI process starts a daemon, and dies if there is no ssh.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-  // Looking for fast networks takes 0.2 s, which a process that no launcher started can save.
+  // Looking for fast networks and devices takes 0.2 s, which a process that no launcher started can save.
   if (!launcher_rank()) {
     setenv("OMPI_MCA_pml", "ob1", 0);
     setenv("OMPI_MCA_btl", "self", 0);
+    setenv("HWLOC_COMPONENTS", "-linux:pci,-linux:io,-pci,-opencl,-gl", 0);
     // Lone processes would share one session folder, which the first to end removes.
     std::error_code ignored;
     const auto folder =

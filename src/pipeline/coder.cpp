@@ -22,7 +22,7 @@ MemoryNeed Coder::need(const Communicator& comm, const Model& model, Index atoms
   const double nonzeros = expected_support(model, atoms, dimension);
   const double per_thread =
       12e6 + 3000 * width +
-      static_cast<double>(std::min(targets, most_in_flight(dimension))) * (15e3 + 38 * width + count / 16);
+      static_cast<double>(std::min(targets, most_in_flight(atoms, dimension))) * (15e3 + 38 * width + count / 16);
   const double packed = has_closed_form(model)
                             ? 8 * width * (6 * count + width)
                             : Screen::bytes(atoms, dimension) + GramSource::bytes(atoms, dimension);

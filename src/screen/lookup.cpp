@@ -145,10 +145,11 @@ void Lookup::narrow() {
   keep_best();
   if (query_->aim == Query::Aim::best) aim_at_best();
   if (scoring_ != whole || remembers_ || !screen_->quantizer().shape().has_codes()) return;
-  // A sift pays at the first depth where the unread codes alone fall well short of the threshold.
+  // A sift pays at the first depth where the unread codes alone fall well short of the threshold. A
+  // low one lies among the scores of many atoms, which leaves less room.
+  const double room = (level() > 0.5 ? 0.75 : 0.4) * sift_threshold;
   for (int depth = kDepths - 1; depth >= 0; --depth) {
-    if (typical(TileShape::tails + depth) * tail_weights[depth] < 0.75 * sift_threshold)
-      scoring_ = sift_first + depth;
+    if (typical(TileShape::tails + depth) * tail_weights[depth] < room) scoring_ = sift_first + depth;
   }
 }
 

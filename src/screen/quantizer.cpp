@@ -45,7 +45,10 @@ Quantizer::Quantizer(const Atoms& atoms, std::span<const Id> ids, Team& team) {
     return;
   }
   team.once([&] {
-    Matrix sample = rows_of(atoms, spread_sample(ids, std::max<Index>(256, 12 * axes))) / atoms.longest;
+    Matrix sample =
+        rows_of(atoms,
+                spread_sample(ids, std::max<Index>(std::clamp<Index>(std::ssize(ids) / 8, 64, 256), 12 * axes))) /
+        atoms.longest;
     const Reflections found = reflections_onto(principal_axes(sample, axes, 2).vectors);
     reflect(found, sample);
     left = found.left;

@@ -18,20 +18,20 @@ Eigen::Map<const Vector> as_vector(const std::vector<double>& values) {
 
 }  // namespace
 
-ActiveSet::ActiveSet(const Problem& problem, const Vector& target, Solution& solution, Vector& residual)
+ActiveSet::ActiveSet(const Problem& problem, const Target& target, Solution& solution, Vector& residual)
     : problem_(problem),
       target_(target),
       solution_(solution),
       residual_(residual),
       threshold_(problem.model.lambda / solution.facts.gamma),
       ridge_((1 - problem.model.lambda) / solution.facts.gamma),
-      dual_(problem, target, threshold_, ridge_) {}
+      dual_(problem, target.vector, threshold_, ridge_) {}
 
 /// Sets `atoms_`, and returns their coefficients so far.
 Vector ActiveSet::gather(std::span<const Id> entering, bool rough) {
   const Index support = std::ssize(solution_.atoms);
   if (hessian_.rows == 0 || rough != rough_ || problem_.model.solver.active_limit > 0 || dual_.suits(support) ||
-      target_.size() < 32 || hessian_.rows > 2 * support + 16) {
+      target_.vector.size() < 32 || hessian_.rows > 2 * support + 16) {
     hessian_ = {};
     atoms_.reserve(support + entering.size());
     atoms_.assign(solution_.atoms.begin(), solution_.atoms.end());
@@ -100,7 +100,7 @@ void ActiveSet::refit() {
 }
 
 void ActiveSet::update_residual() {
-  residual_ = target_;
+  residual_ = target_.vector;
   problem_.atoms().subtract(solution_.atoms, solution_.values.data(), residual_.data());
 }
 

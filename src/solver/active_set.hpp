@@ -10,7 +10,7 @@ namespace ensc {
 class ActiveSet {
  public:
   /// Works on `solution`, whose gamma is set, and keeps `residual` = target - A c.
-  ActiveSet(const Problem& problem, const Vector& target, Solution& solution, Vector& residual);
+  ActiveSet(const Problem& problem, const Target& target, Solution& solution, Vector& residual);
 
   enum class Care {
     rough,    ///< 16-bit products will do
@@ -46,7 +46,7 @@ class ActiveSet {
   void update_residual();
 
   const Problem& problem_;
-  const Vector& target_;
+  const Target& target_;
   Solution& solution_;
   Vector& residual_;
   double threshold_;

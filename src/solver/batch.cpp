@@ -17,7 +17,8 @@ void pursue(const Problem& problem, const Feed& feed) {
   Searcher searcher(problem.screen, feed.halt);
   std::vector<std::unique_ptr<Pursuit>> pursuits;  // the busy ones first
   std::vector<Query*> queries;
-  const Index in_flight = std::min(feed.in_flight, most_in_flight(problem.atoms().dimension));
+  const Index in_flight =
+      std::min(feed.in_flight, most_in_flight(problem.atoms().count, problem.atoms().dimension));
   Index busy = 0;
   while (!feed.halt) {
     for (; busy < in_flight && !feed.halt; ++busy) {

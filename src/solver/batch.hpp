@@ -12,8 +12,11 @@ namespace ensc {
 /// Enough targets to spread the cost of reading a tile, and few enough that their codes stay in cache.
 constexpr Index kMostInFlight = 378;
 
-/// Long targets go fewer at a time, which bounds a thread's memory.
-inline Index most_in_flight(Index dimension) { return std::clamp<Index>(4'000'000 / dimension, 24, kMostInFlight); }
+/// Fewer will do for a dictionary that stays in cache, and long targets go fewer at a time to bound a thread's
+/// memory.
+inline Index most_in_flight(Index atoms, Index dimension) {
+  return std::clamp<Index>(std::min(atoms / 24, 4'000'000 / dimension), 24, kMostInFlight);
+}
 
 /// Where one thread gets its tasks and leaves its solutions.
 struct Feed {

@@ -11,7 +11,7 @@ void reweight(const Problem& lasso, double p, Solution& solution) {
   if (size == 0) return;
   const double gamma = solution.facts.gamma;
   Vector residual = rows_of(lasso.targets, {&solution.facts.slot, 1}).transpose();
-  const auto products = lasso.gram.products(solution.atoms, residual, false);
+  const auto products = lasso.gram.products(solution.atoms, {residual}, false);
   const Eigen::Map<const Vector> correlations(products.row(size), size);
   const SmallProblem plain{products.part(0, 0, size, size), correlations, 0, 0};
   Vector point = Eigen::Map<Vector>(solution.values.data(), size);

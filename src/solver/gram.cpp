@@ -41,7 +41,7 @@ GramSource::GramSource(const Atoms& atoms, Team& team) : atoms_(atoms), heads_(a
   });
 }
 
-kernels::Block<double> GramSource::products(std::span<const Id> ids, const Vector& target, bool rough,
+kernels::Block<double> GramSource::products(std::span<const Id> ids, const Target& target, bool rough,
                                             Index known) const {
   thread_local Scratch<double> memory;
   thread_local kernels::Block<double> out;
@@ -60,24 +60,26 @@ kernels::Block<double> GramSource::products(std::span<const Id> ids, const Vecto
       const double* row = table_.get() + ids[i] * atoms_.count;
       for (Index j = i < known ? known : 0; j < count; ++j) out(i, j) = row[ids[j]];
     }
-    atoms_.dot(ids, target.data(), out.row(count));
+    if (target.atom < 0) atoms_.dot(ids, target.vector.data(), out.row(count));
+    for (Index j = 0; j < count && target.atom >= 0; ++j)
+      out(count, j) = table_[target.atom * atoms_.count + ids[j]];
   } else if (rough) {
     thread_local Scratch<std::int16_t> scratch;
     const auto rows = scratch.block(count + 1, round_up(dimension, 32));
-    const double step = std::max(atoms_.longest, target.norm()) / 32700;
+    const double step = std::max(atoms_.longest, target.length) / 32700;
     for (Index i = known; i <= count; ++i) std::fill_n(rows.row(i) + rows.columns - 32, 32, 0);
 
     atoms_.load(fresh, step, rows.part(known, 0, count - known, dimension));
 
     const double one = 1;
-    Atoms{target.data(), Stored::float64, 1, dimension, &one}.load(std::array{0}, step,
-                                                                   rows.part(count, 0, 1, dimension));
+    Atoms{target.vector.data(), Stored::float64, 1, dimension, &one}.load(std::array{0}, step,
+                                                                          rows.part(count, 0, 1, dimension));
     kernels::gram(rows, step, out, known / 4 * 4);
   } else {
     thread_local Scratch<double> scratch;
     const auto rows = scratch.block(count + 1, dimension);
     atoms_.load(fresh, rows.part(known, 0, count - known, dimension));
-    std::ranges::copy(target, rows.row(count));
+    std::ranges::copy(target.vector, rows.row(count));
     kernels::gram(rows, out.part(0, 0, count + 1, count + 1), known / 4 * 4);
   }
   diagonal.resize(count);

@@ -4,6 +4,12 @@
 
 namespace ensc {
 
+struct Target {
+  Vector vector;
+  double length = 0;
+  Id atom = -1;  ///< if it is one
+};
+
 /// Products of atoms with each other. A small dictionary of long atoms has them all computed once.
 class GramSource {
  public:
@@ -20,7 +26,7 @@ class GramSource {
   ///
   /// If that call's ids were the first `known` of these, for the same target and precision, their products with
   /// each other are not computed again. The diagonal may be changed in between.
-  [[nodiscard]] kernels::Block<double> products(std::span<const Id> ids, const Vector& target, bool rough,
+  [[nodiscard]] kernels::Block<double> products(std::span<const Id> ids, const Target& target, bool rough,
                                                 Index known = 0) const;
 
   [[nodiscard]] const Heads& heads() const { return heads_; }

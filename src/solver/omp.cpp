@@ -35,7 +35,7 @@ bool MatchingPursuit::add(Id atom) {
 void MatchingPursuit::finish() {
   const Index count = std::ssize(basis_);
   Vector values(count);
-  for (Index i = 0; i < count; ++i) values[i] = basis_[i].dot(target_);
+  for (Index i = 0; i < count; ++i) values[i] = basis_[i].dot(target_.vector);
   for (Index i = count - 1; i >= 0; --i) {
     values[i] /= weights_[i][i];
     values.head(i) -= values[i] * weights_[i].head(i);
@@ -45,7 +45,7 @@ void MatchingPursuit::finish() {
   std::ranges::sort(solution_.atoms);
   solution_.values.clear();
   for (const auto& [atom, value] : by_atom) solution_.values.push_back(value);
-  Vector residual = target_;
+  Vector residual = target_.vector;
   problem_.atoms().subtract(solution_.atoms, solution_.values.data(), residual.data());
   problem_.atoms().dot(solution_.atoms, residual.data(), values.data());
   solution_.facts.residual = residual.norm();
@@ -59,7 +59,7 @@ bool MatchingPursuit::advance() {
   const auto best = certain_best(candidates);
   if (!best) return true;
   if (basis_.empty()) solution_.facts.nearest = best->score;
-  const double length = target_length_;
+  const double length = target_.length;
   const bool added = best->score > kOrthogonal * length * problem_.atoms().longest && add(best->atom);
   query_.wanted = 16;
   if (added && std::ssize(basis_) < problem_.model.nonzeros && query_.vector.norm() > 1e-6 * length) return true;

@@ -21,7 +21,7 @@ Index Orgen::first_size() const {
   if (options.first_active > 0) return options.first_active;
   if (options.active_limit > 0) return options.active_limit;
   // Searches of a small dictionary are cheap, so more rounds with fewer atoms cost less.
-  return std::clamp<Index>(2 * target_.size(), 32, searches_are_cheap() ? 32 : 64);
+  return std::clamp<Index>(2 * target_.vector.size(), 32, searches_are_cheap() ? 32 : 64);
 }
 
 /// How many atoms may join the support in a round.
@@ -34,7 +34,7 @@ Index Orgen::room() const {
 /// On products with the residual: 1e-10 on the optimality conditions, or the rounding error if that is larger.
 double Orgen::tolerance() const {
   const double longest = problem_.atoms().longest;
-  double mass = target_length_;
+  double mass = target_.length;
   for (const double value : solution_.values) mass += std::abs(value) * longest;
   return state_.looseness * std::max(1e-10 * threshold(), 1e-15 * mass * longest);
 }
@@ -67,7 +67,7 @@ void Orgen::begin() {
 
 double Orgen::solve_round(ActiveSet& active, std::span<const Id> entering, Care care) {
   // Sixteen bits must still resolve the threshold.
-  const double scale = std::max(target_length_, problem_.atoms().longest);
+  const double scale = std::max(target_.length, problem_.atoms().longest);
   state_.rough = state_.rough && care == Care::rough && problem_.gram.has_rough() &&
                  threshold() > 5e-4 * scale * scale && solution_.facts.rounds < kMostRoughRounds;
   thread_local Vector residual_before;
@@ -112,7 +112,7 @@ bool Orgen::take_nearest() {
   const auto nearest = certain_best(candidates);
   if (!nearest) return true;
   solution_.facts.nearest = nearest->score;
-  solution_.facts.residual = target_length_;
+  solution_.facts.residual = target_.length;
   if (nearest->score <= kOrthogonal * solution_.facts.residual * problem_.atoms().longest) return false;
   set_gamma();
   ActiveSet active = active_set();

@@ -3,14 +3,16 @@
 namespace ensc {
 
 void Pursuit::start(Task task) {
-  target_.resize(problem_.targets.dimension);
-  problem_.targets.load({&task.target, 1}, {target_.data(), 1, target_.size(), target_.size()});
-  target_length_ = target_.norm();
+  Vector& target = target_.vector;
+  target.resize(problem_.targets.dimension);
+  problem_.targets.load({&task.target, 1}, {target.data(), 1, target.size(), target.size()});
+  target_.length = target.norm();
+  target_.atom = problem_.self_expression ? task.target : -1;
   solution_ = std::move(task.start);
   solution_.facts.rounds = 0;
-  query_.excluded = problem_.self_expression ? task.target : -1;
+  query_.excluded = target_.atom;
   query_.home = problem_.self_expression ? solution_.facts.slot : 0;
-  query_.vector = target_;
+  query_.vector = target;
   query_.floor = 0;
   query_.aim = Query::Aim::best;
   query_.memory.vector.resize(0);

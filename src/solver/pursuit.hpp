@@ -29,8 +29,7 @@ class Pursuit {
   std::optional<Candidates::Scored> certain_best(const Candidates& candidates);
 
   const Problem& problem_;
-  Vector target_;
-  double target_length_ = 0;
+  Target target_;
   Solution solution_;
   Query query_;  ///< its vector is the residual
 };

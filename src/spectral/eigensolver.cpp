@@ -9,6 +9,10 @@ namespace {
 constexpr double kMostGain = 1e4;
 constexpr Index kMostDegree = 400;
 constexpr Index kMostProducts = 20000;
+constexpr Index kBand = 512;
+/// A filter in float32 leaves residuals of about a tenth of this.
+constexpr double kLeastRoughResidual = 2e-6;
+constexpr int kMostRoughFilters = 8;
 constexpr double kBottom = -1.001;  // below the spectrum
 
 using RowsView = Eigen::Map<Matrix, 0, Eigen::OuterStride<>>;
@@ -68,19 +72,21 @@ void Eigensolver::start(const Components& components, std::uint64_t seed) {
   });
 }
 
-void Eigensolver::step(Block from, kernels::Recurrence weights, Block to) {
+template <class T>
+void Eigensolver::step(const std::vector<T>& values, kernels::Block<T> from, kernels::Recurrence weights,
+                       kernels::Block<T> to) {
   if (++products_ % 16 == 0) graph_.comm().check_stop();
   graph_.fetch_ghosts(from.data, from.stride);
-  constexpr Index band = 512;
-  parallel_for(graph_.comm().threads(), divide_up(graph_.own(), band), [&](Index number) {
-    const Range rows = block_range(number, band, graph_.own());
-    kernels::sparse_step({&graph_.weights().offsets[rows.begin], graph_.local_columns().data(), normalized_.data()},
+  parallel_for(graph_.comm().threads(), divide_up(graph_.own(), kBand), [&](Index number) {
+    const Range rows = block_range(number, kBand, graph_.own());
+    kernels::sparse_step({&graph_.weights().offsets[rows.begin], graph_.local_columns().data(), values.data()},
                          from, from.row(rows.begin), weights, to.part(rows.begin, 0, rows.size(), to.columns));
   });
 }
 
-/// Applies the polynomial that is 1 at 1 and smallest on the unwanted end of the spectrum.
-void Eigensolver::filter() {
+/// Applies the polynomial that is 1 at 1 and smallest on the unwanted end of the spectrum. `spare` must be finite.
+template <class T>
+void Eigensolver::filter(const std::vector<T>& values, kernels::Block<T>& vectors, kernels::Block<T>& spare) {
   // The cut stays clear of the wanted values even when the spare columns share one of them.
   const double last_wanted = values_[capacity_ - 1];
   const double cut = std::max(std::min(values_[width_ - 1], last_wanted - 0.02 * (1 - last_wanted) - 1e-9), -1.0);
@@ -90,19 +96,39 @@ void Eigensolver::filter() {
   const auto degree =
       std::clamp(static_cast<Index>(std::acosh(kMostGain) / std::acosh(top)), Index{1}, kMostDegree);
   double ratio = 1 / top;  // T_(n-1)(top) / T_n(top)
-  step(vectors_, {ratio / radius, -centre * ratio / radius, 0}, images_);
+  step(values, vectors, {ratio / radius, -centre * ratio / radius, 0}, spare);
   for (Index n = 1; n < degree; ++n) {
     const double next = 1 / (2 * top - ratio);
-    step(images_, {2 * next / radius, -2 * centre * next / radius, -ratio * next}, vectors_);
-    std::swap(vectors_, images_);
+    step(values, spare, {2 * next / radius, -2 * centre * next / radius, -ratio * next}, vectors);
+    std::swap(vectors, spare);
     ratio = next;
   }
-  std::swap(vectors_, images_);
+  std::swap(vectors, spare);
+}
+
+/// The steps wait for memory, so float32 nearly halves their time.
+void Eigensolver::filter_roughly() {
+  if (rough_.empty()) {
+    graph_.comm().together([&] {
+      rough_values_.assign(normalized_.begin(), normalized_.end());
+      rough_.resize(2 * vectors_.rows * vectors_.stride + 16);
+    });
+  }
+  kernels::Block<float> vectors{cache_aligned(rough_.data()), vectors_.rows, vectors_.columns, vectors_.stride};
+  auto spare = vectors.part(vectors.rows, 0, vectors.rows, vectors.columns);
+  const auto copy = [&](auto from, auto to) {
+    graph_.partition().for_blocks(graph_.comm(), [&](Range rows) {
+      std::copy(from.row(rows.begin), from.row(rows.end), to.row(rows.begin));
+    });
+  };
+  copy(vectors_, vectors);
+  filter(rough_values_, vectors, spare);
+  copy(vectors, vectors_);
 }
 
 void Eigensolver::rayleigh_ritz() {
   const Communicator& comm = graph_.comm();
-  step(vectors_, {}, images_);
+  step(normalized_, vectors_, {}, images_);
   FixedSum partial(2 * width_, width_, 2);
   graph_.partition().for_blocks(comm, [&](Range rows) {
     partial.add(column_products(view(vectors_, rows, width_), view(vectors_, rows, width_)));
@@ -134,12 +160,11 @@ Eigenpairs Eigensolver::converge(Index count, double looseness) {
   if (count <= known_ && values_.size() == 0)
     return {Vector::Ones(count), view(vectors_, {0, graph_.own()}, count)};
   if (values_.size() == 0) rayleigh_ritz();
-  const auto done = [&] {
-    return residuals_.head(count).maxCoeff() <=
-           looseness * std::clamp(1e-4 * (1 - values_[width_ - 1]), 1e-8, 1e-5);
-  };
-  while (!(converged_ = done()) && products_ < kMostProducts) {
-    filter();
+  const auto tolerance = [&] { return std::clamp(1e-4 * (1 - values_[width_ - 1]), 1e-8, 1e-5); };
+  while (!(converged_ = residuals_.head(count).maxCoeff() <= looseness * tolerance()) &&
+         products_ < kMostProducts) {
+    ++filters_ <= kMostRoughFilters&& tolerance() > kLeastRoughResidual ? filter_roughly()
+                                                                        : filter(normalized_, vectors_, images_);
     rayleigh_ritz();
   }
   return {values_.head(count), view(vectors_, {0, graph_.own()}, count)};

@@ -24,8 +24,12 @@ class Eigensolver {
  private:
   using Block = kernels::Block<double>;
   void start(const Components& components, std::uint64_t seed);
-  void step(Block from, kernels::Recurrence weights, Block to);
-  void filter();
+  template <class T>
+  void step(const std::vector<T>& values, kernels::Block<T> from, kernels::Recurrence weights,
+            kernels::Block<T> to);
+  template <class T>
+  void filter(const std::vector<T>& values, kernels::Block<T>& vectors, kernels::Block<T>& spare);
+  void filter_roughly();
   void rayleigh_ritz();
 
   const Graph& graph_;
@@ -38,6 +42,9 @@ class Eigensolver {
   Block images_;  // the operator times vectors_, between filters
   Vector values_;
   Vector residuals_;
+  std::vector<float> rough_values_;
+  std::vector<float> rough_;
+  int filters_ = 0;
   Index products_ = 0;
   bool converged_ = true;
 };

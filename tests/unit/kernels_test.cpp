@@ -31,7 +31,8 @@ TEST(Kernels, AGramEntryDependsOnItsTwoRowsAlone) {
 
 TEST(Kernels, RoughGramIsGoodToSixteenBits) {
   const Packed packed(unit_rows(normal_rows(30, 77, 3)));
-  const auto rough = packed.gram->products(std::span(packed.ids).first(29), packed.rows.row(packed.ids[29]), true);
+  const auto rough =
+      packed.gram->products(std::span(packed.ids).first(29), {packed.rows.row(packed.ids[29]), 1}, true);
   for (Index i = 0; i < 30; ++i) {
     for (Index j = 0; j < 29; ++j)
       EXPECT_NEAR(rough(i, j), packed.rows.row(packed.ids[i]).dot(packed.rows.row(packed.ids[j])), 2e-4);
@@ -41,7 +42,7 @@ TEST(Kernels, RoughGramIsGoodToSixteenBits) {
 TEST(Kernels, AGramMatrixGrowsToWhatItWouldBeAfresh) {
   for (const Index dimension : {9, 77, 130}) {  // short rows, long rows and a table
     const Packed packed(unit_rows(normal_rows(90, dimension, 3)));
-    const Vector target = normal_rows(dimension, 1, 4).normalized();
+    const Target target{normal_rows(dimension, 1, 4).normalized(), 1};
     for (const bool rough : {false, true}) {
       const auto products = [&](Index count, Index known) {
         const auto block = packed.gram->products(std::span(packed.ids).first(count), target, rough, known);
