@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/ranks.hpp"
+
 namespace ensc {
 namespace {
 
@@ -30,19 +32,31 @@ SparseRows assemble(std::span<const Entry> entries, Range range) {
   SparseRows matrix = bucket_by_row(range.size(), [&](auto visit) {
     for (const Entry& entry : entries) visit(entry.row - range.begin, entry.column, entry.value);
   });
-  std::vector<std::pair<Id, double>> row;
+  std::vector<Id> order;
+  std::vector<Id> columns;
+  std::vector<double> values;
   Index kept = 0;
   for (Index i = 0, from = 0; i < matrix.rows(); ++i) {
-    row.clear();
-    for (; from < matrix.offsets[i + 1]; ++from) row.emplace_back(matrix.indices[from], matrix.values[from]);
-    if (!std::ranges::is_sorted(row)) std::ranges::sort(row);
-    for (const auto& [column, value] : row) {
-      if (kept > matrix.offsets[i] && matrix.indices[kept - 1] == column) {
-        matrix.values[kept - 1] += value;
-      } else {
-        matrix.indices[kept] = column;
-        matrix.values[kept++] = value;
-      }
+    const auto count = static_cast<Id>(matrix.offsets[i + 1] - from);
+    if (count > std::ssize(order)) {
+      order.resize(count);
+      columns.resize(count);
+      values.resize(count);
+    }
+    for (Id entry = 0; entry < count; ++entry, ++from) {
+      order[entry] = entry;
+      columns[entry] = matrix.indices[from];
+      values[entry] = matrix.values[from];
+    }
+    const auto row = std::span(order).first(count);
+    sort_by(row, [&](Id entry) { return columns[entry]; });
+    Id last = -1;
+    std::array<double, 2> sum{};  // nothing, and the last entry: a choice with no branch
+    for (const Id entry : row) {
+      const int repeated = std::exchange(last, columns[entry]) == columns[entry] ? 1 : 0;
+      kept += 1 - repeated;
+      matrix.indices[kept - 1] = last;
+      matrix.values[kept - 1] = sum[1] = sum[repeated] + values[entry];
     }
     matrix.offsets[i + 1] = kept;
   }

@@ -11,7 +11,7 @@ struct Entry {
   double value;
 };
 
-/// The rows of `range`, from entries in any order. Repeated entries are added.
+/// The rows of `range`, from entries in any order. Repeated entries are added, in the order given.
 SparseRows assemble(std::span<const Entry> entries, Range range);
 
 SparseRows transposed(const SparseRows& matrix, Index columns);
