@@ -6,6 +6,7 @@
 #include "coding/survey.hpp"
 #include "core/sparse.hpp"
 #include "kernels/products.hpp"
+#include "kernels/sparse.hpp"
 
 namespace ensc {
 namespace {

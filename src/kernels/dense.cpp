@@ -188,56 +188,6 @@ void gram_short(Block<const std::int16_t> rows, double step, Block<double> out, 
   }
 }
 
-template <int Width, class T>
-HWY_INLINE void sparse_panel(SparseView<T> sparse, Block<const T> dense, const T* own, Recurrence weights,
-                             Block<T> out) {
-  constexpr int lanes = Width % kLanes<T> == 0 ? kLanes<T> : kSparseWidthStep;
-  constexpr hn::CappedTag<T, lanes> d;
-  constexpr int vectors = Width / lanes;
-  const auto product_weight = hn::Set(d, static_cast<T>(weights.product_weight));
-  const auto own_weight = hn::Set(d, static_cast<T>(weights.own_weight));
-  const auto out_weight = hn::Set(d, static_cast<T>(weights.out_weight));
-  for (int64_t i = 0; i < out.rows; ++i) {
-    decltype(hn::Zero(d)) sums[vectors];
-    ENSC_UNROLL for (int v = 0; v < vectors; ++v) sums[v] = hn::Zero(d);
-    for (int64_t entry = sparse.offsets[i]; entry < sparse.offsets[i + 1]; ++entry) {
-      const T* from = dense.row(sparse.indices[entry]);
-      const auto weight = hn::Set(d, sparse.values[entry]);
-      ENSC_UNROLL for (int v = 0; v < vectors; ++v) sums[v] =
-          hn::MulAdd(weight, hn::LoadU(d, from + v * lanes), sums[v]);
-    }
-    ENSC_UNROLL for (int v = 0; v < vectors; ++v) {
-      T* to = out.row(i) + v * lanes;
-      const auto total = hn::MulAdd(own_weight, hn::LoadU(d, own + i * dense.stride + v * lanes),
-                                    hn::Mul(product_weight, sums[v]));
-      hn::StoreU(hn::MulAdd(out_weight, hn::LoadU(d, to), total), d, to);
-    }
-  }
-}
-
-template <class T>
-HWY_INLINE void sparse_panels(SparseView<T> sparse, Block<const T> dense, const T* own, Recurrence weights,
-                              Block<T> out) {
-  for (int64_t j = 0; j < out.columns; j += 32) {
-    const int64_t width = std::min<int64_t>(out.columns - j, 32);
-    const auto from = dense.part(0, j, dense.rows, width);
-    const auto to = out.part(0, j, out.rows, width);
-    if (width == 8) sparse_panel<8>(sparse, from, own + j, weights, to);
-    if (width == 16) sparse_panel<16>(sparse, from, own + j, weights, to);
-    if (width == 24) sparse_panel<24>(sparse, from, own + j, weights, to);
-    if (width == 32) sparse_panel<32>(sparse, from, own + j, weights, to);
-  }
-}
-
-void sparse_double(SparseView<double> sparse, Block<const double> dense, const double* own, Recurrence weights,
-                   Block<double> out) {
-  sparse_panels(sparse, dense, own, weights, out);
-}
-void sparse_float(SparseView<float> sparse, Block<const float> dense, const float* own, Recurrence weights,
-                  Block<float> out) {
-  sparse_panels(sparse, dense, own, weights, out);
-}
-
 }  // namespace ensc::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 // NOLINTEND(modernize-avoid-c-arrays)
@@ -249,8 +199,6 @@ HWY_EXPORT(multiply_add);
 HWY_EXPORT(row_products);
 HWY_EXPORT(gram_double);
 HWY_EXPORT(gram_short);
-HWY_EXPORT(sparse_double);
-HWY_EXPORT(sparse_float);
 
 void multiply_add(double scale, Factor left, Block<const double> right, Block<double> out) {
   ENSC_DISPATCH(multiply_add)(scale, left, right, out);
@@ -275,16 +223,6 @@ void gram(Block<const double> rows, Block<double> out, std::int64_t known) {
 
 void gram(Block<const std::int16_t> rows, double step, Block<double> out, std::int64_t known) {
   ENSC_DISPATCH(gram_short)(rows, step, out, known);
-}
-
-void sparse_step(SparseView<double> sparse, Block<const double> dense, const double* own, Recurrence weights,
-                 Block<double> out) {
-  ENSC_DISPATCH(sparse_double)(sparse, dense, own, weights, out);
-}
-
-void sparse_step(SparseView<float> sparse, Block<const float> dense, const float* own, Recurrence weights,
-                 Block<float> out) {
-  ENSC_DISPATCH(sparse_float)(sparse, dense, own, weights, out);
 }
 
 }  // namespace ensc::kernels

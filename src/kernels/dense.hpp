@@ -42,25 +42,4 @@ void gram(Block<const double> rows, Block<double> out, std::int64_t known = 0);
 /// zeros to a multiple of 32 values. `out` needs room for its size rounded up to a multiple of 4.
 void gram(Block<const std::int16_t> rows, double step, Block<double> out, std::int64_t known);
 
-/// The rows of a sparse matrix: entries offsets[i] to offsets[i + 1] belong to row i.
-template <class T>
-struct SparseView {
-  const std::int64_t* offsets;
-  const std::int32_t* indices;
-  const T* values;
-};
-
-/// out = product_weight * sparse * dense + own_weight * own + out_weight * out: one step of a three-term
-/// recurrence. The width must be a multiple of kSparseWidthStep.
-struct Recurrence {
-  double product_weight = 1;
-  double own_weight = 0;
-  double out_weight = 0;
-};
-constexpr std::int64_t kSparseWidthStep = 8;
-void sparse_step(SparseView<double> sparse, Block<const double> dense, const double* own, Recurrence weights,
-                 Block<double> out);
-void sparse_step(SparseView<float> sparse, Block<const float> dense, const float* own, Recurrence weights,
-                 Block<float> out);
-
 }  // namespace ensc::kernels

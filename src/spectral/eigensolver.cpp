@@ -9,7 +9,7 @@ namespace {
 constexpr double kMostGain = 1e4;
 constexpr Index kMostDegree = 400;
 constexpr Index kMostProducts = 20000;
-constexpr Index kBand = 512;
+constexpr Index kBand = 256;
 /// A filter in float32 leaves residuals of about a tenth of this.
 constexpr double kLeastRoughResidual = 2e-6;
 constexpr int kMostRoughFilters = 8;
@@ -73,20 +73,25 @@ void Eigensolver::start(const Components& components, std::uint64_t seed) {
 }
 
 template <class T>
-void Eigensolver::step(const std::vector<T>& values, kernels::Block<T> from, kernels::Recurrence weights,
-                       kernels::Block<T> to) {
+void Eigensolver::step(kernels::Block<T> from, kernels::Recurrence weights, kernels::Block<T> to) {
   if (++products_ % 16 == 0) graph_.comm().check_stop();
   graph_.fetch_ghosts(from.data, from.stride);
   parallel_for(graph_.comm().threads(), divide_up(graph_.own(), kBand), [&](Index number) {
     const Range rows = block_range(number, kBand, graph_.own());
-    kernels::sparse_step({&graph_.weights().offsets[rows.begin], graph_.local_columns().data(), values.data()},
-                         from, from.row(rows.begin), weights, to.part(rows.begin, 0, rows.size(), to.columns));
+    const auto out = to.part(rows.begin, 0, rows.size(), to.columns);
+    if constexpr (std::is_same_v<T, float>) {
+      kernels::sparse_step(runs_[number], from, from.row(rows.begin), weights, out);
+    } else {
+      kernels::sparse_step(
+          {&graph_.weights().offsets[rows.begin], graph_.local_columns().data(), normalized_.data()}, from,
+          from.row(rows.begin), weights, out);
+    }
   });
 }
 
 /// Applies the polynomial that is 1 at 1 and smallest on the unwanted end of the spectrum. `spare` must be finite.
 template <class T>
-void Eigensolver::filter(const std::vector<T>& values, kernels::Block<T>& vectors, kernels::Block<T>& spare) {
+void Eigensolver::filter(kernels::Block<T>& vectors, kernels::Block<T>& spare) {
   // The cut stays clear of the wanted values even when the spare columns share one of them.
   const double last_wanted = values_[capacity_ - 1];
   const double cut = std::max(std::min(values_[width_ - 1], last_wanted - 0.02 * (1 - last_wanted) - 1e-9), -1.0);
@@ -96,23 +101,44 @@ void Eigensolver::filter(const std::vector<T>& values, kernels::Block<T>& vector
   const auto degree =
       std::clamp(static_cast<Index>(std::acosh(kMostGain) / std::acosh(top)), Index{1}, kMostDegree);
   double ratio = 1 / top;  // T_(n-1)(top) / T_n(top)
-  step(values, vectors, {ratio / radius, -centre * ratio / radius, 0}, spare);
+  step(vectors, {ratio / radius, -centre * ratio / radius, 0}, spare);
   for (Index n = 1; n < degree; ++n) {
     const double next = 1 / (2 * top - ratio);
-    step(values, spare, {2 * next / radius, -2 * centre * next / radius, -ratio * next}, vectors);
+    step(spare, {2 * next / radius, -2 * centre * next / radius, -ratio * next}, vectors);
     std::swap(vectors, spare);
     ratio = next;
   }
   std::swap(vectors, spare);
 }
 
-/// The steps wait for memory, so float32 nearly halves their time.
+void Eigensolver::cut_into_runs() {
+  constexpr Index length = kernels::SparseRun::kLength;
+  const std::vector<Index>& offsets = graph_.weights().offsets;
+  runs_.resize(divide_up(graph_.own(), kBand));
+  graph_.comm().for_each(std::ssize(runs_), [&](Index number) {
+    const Range rows = block_range(number, kBand, graph_.own());
+    Index count = 0;
+    for (Index i = rows.begin; i < rows.end; ++i) count += divide_up(offsets[i + 1] - offsets[i], length);
+    runs_[number].reserve(count);
+    for (Index i = rows.begin; i < rows.end; ++i) {
+      for (Index first = offsets[i]; first < offsets[i + 1]; first += length) {
+        kernels::SparseRun& run = runs_[number].emplace_back();
+        run.row = static_cast<Id>(i - rows.begin);
+        for (Index j = 0; j < length; ++j) {
+          const Index entry = std::min(first + j, offsets[i + 1] - 1);
+          run.indices[j] = graph_.local_columns()[entry];
+          run.values[j] = static_cast<float>(normalized_[entry]) * static_cast<float>(entry == first + j);
+        }
+      }
+    }
+  });
+}
+
+/// The same in float32, which takes half the time.
 void Eigensolver::filter_roughly() {
   if (rough_.empty()) {
-    graph_.comm().together([&] {
-      rough_values_.assign(normalized_.begin(), normalized_.end());
-      rough_.resize(2 * vectors_.rows * vectors_.stride + 16);
-    });
+    cut_into_runs();
+    graph_.comm().together([&] { rough_.resize(2 * vectors_.rows * vectors_.stride + 16); });
   }
   kernels::Block<float> vectors{cache_aligned(rough_.data()), vectors_.rows, vectors_.columns, vectors_.stride};
   auto spare = vectors.part(vectors.rows, 0, vectors.rows, vectors.columns);
@@ -122,13 +148,13 @@ void Eigensolver::filter_roughly() {
     });
   };
   copy(vectors_, vectors);
-  filter(rough_values_, vectors, spare);
+  filter(vectors, spare);
   copy(vectors, vectors_);
 }
 
 void Eigensolver::rayleigh_ritz() {
   const Communicator& comm = graph_.comm();
-  step(normalized_, vectors_, {}, images_);
+  step(vectors_, {}, images_);
   FixedSum partial(2 * width_, width_, 2);
   graph_.partition().for_blocks(comm, [&](Range rows) {
     partial.add(column_products(view(vectors_, rows, width_), view(vectors_, rows, width_)));
@@ -164,7 +190,7 @@ Eigenpairs Eigensolver::converge(Index count, double looseness) {
   while (!(converged_ = residuals_.head(count).maxCoeff() <= looseness * tolerance()) &&
          products_ < kMostProducts) {
     ++filters_ <= kMostRoughFilters&& tolerance() > kLeastRoughResidual ? filter_roughly()
-                                                                        : filter(normalized_, vectors_, images_);
+                                                                        : filter(vectors_, images_);
     rayleigh_ritz();
   }
   return {values_.head(count), view(vectors_, {0, graph_.own()}, count)};

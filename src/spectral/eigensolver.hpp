@@ -3,6 +3,7 @@
 #include "core/linalg.hpp"
 #include "graph/components.hpp"
 #include "kernels/products.hpp"
+#include "kernels/sparse.hpp"
 
 namespace ensc {
 
@@ -25,10 +26,10 @@ class Eigensolver {
   using Block = kernels::Block<double>;
   void start(const Components& components, std::uint64_t seed);
   template <class T>
-  void step(const std::vector<T>& values, kernels::Block<T> from, kernels::Recurrence weights,
-            kernels::Block<T> to);
+  void step(kernels::Block<T> from, kernels::Recurrence weights, kernels::Block<T> to);
   template <class T>
-  void filter(const std::vector<T>& values, kernels::Block<T>& vectors, kernels::Block<T>& spare);
+  void filter(kernels::Block<T>& vectors, kernels::Block<T>& spare);
+  void cut_into_runs();
   void filter_roughly();
   void rayleigh_ritz();
 
@@ -42,7 +43,7 @@ class Eigensolver {
   Block images_;  // the operator times vectors_, between filters
   Vector values_;
   Vector residuals_;
-  std::vector<float> rough_values_;
+  std::vector<std::vector<kernels::SparseRun>> runs_;  // the operator in float32, by band of rows
   std::vector<float> rough_;
   int filters_ = 0;
   Index products_ = 0;
