@@ -22,7 +22,7 @@ GramSource::GramSource(const Atoms& atoms, Team& team) : atoms_(atoms), heads_(a
   table_ = team.allocate<double>(atoms.count * atoms.count);
   Eigen::Map<Matrix> table(table_.get(), atoms.count, atoms.count);
   const std::vector<Id> ids = first_ids(atoms.count);
-  constexpr Index band = 240;
+  constexpr Index band = 48;
   const Index bands = divide_up(atoms.count, band);
   team.for_each(bands * bands, [&](Index pair) {
     const Range rows = block_range(pair / bands, band, atoms.count);

@@ -21,7 +21,7 @@ Index Orgen::first_size() const {
   if (options.first_active > 0) return options.first_active;
   if (options.active_limit > 0) return options.active_limit;
   // Searches of a small dictionary are cheap, so more rounds with fewer atoms cost less.
-  return std::clamp<Index>(2 * target_.vector.size(), 32, searches_are_cheap() ? 32 : 64);
+  return std::clamp<Index>(2 * target_.vector.size(), 40, searches_are_cheap() ? 40 : 72);
 }
 
 /// How many atoms may join the support in a round.
@@ -54,7 +54,7 @@ void Orgen::set_gamma() {
 
 void Orgen::begin() {
   state_ = {};
-  query_.wanted = 1 + first_size();
+  query_.wanted = 1 + 8 * first_size() / 9;  // a list may be an eighth longer
   if (support() == 0) return;
   const double old_gamma = solution_.facts.gamma;
   set_gamma();
