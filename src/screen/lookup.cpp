@@ -21,7 +21,7 @@ int Lookup::depth_of(Query::Aim aim) {
 
 /// A cosine as a threshold, rounded down.
 float Lookup::steps(double level) const {
-  return static_cast<float>((level * (1 - 1e-6) - unit_.slack) / unit_.step);
+  return std::nextafter(static_cast<float>((level * (1 - 1e-6) - unit_.slack) / unit_.step), -HUGE_VALF);
 }
 
 /// A fact of an atom near the query, as a length.

@@ -62,9 +62,11 @@ bool ActiveSet::solve_primal(Vector& coefficients, bool rough, double tolerance,
   correlations_ = products.row(size);
   for (Index i = 0; i < size; ++i) hessian_(i, i) += ridge_;
   const SmallProblem small = small_problem(tolerance / 4);
-  if (subsolver == Subsolver::feature_sign && (coefficients.array() != 0).count() > kLeastPivoted &&
-      try_block_pivoting(small, coefficients))
-    return std::ranges::is_sorted(atoms_);
+  // On a nearly singular problem it would cycle.
+  const bool regular = size <= target_.vector.size() || ridge_ > 1e-3 * std::pow(problem_.atoms().longest, 2);
+  const bool pivots =
+      subsolver == Subsolver::feature_sign && regular && (coefficients.array() != 0).count() > kLeastPivoted;
+  if (pivots && try_block_pivoting(small, coefficients)) return std::ranges::is_sorted(atoms_);
   solve_small(subsolver, small, coefficients);
   return false;
 }

@@ -6,6 +6,8 @@ namespace {
 
 /// After these, every step lowers the objective, so the search ends.
 constexpr Index kBoldSteps = 8;
+/// More at once can set off a collapse of an ill-conditioned support.
+constexpr Index kMostBoldDrops = 4;
 
 class FeatureSign {
  public:
@@ -41,7 +43,8 @@ class FeatureSign {
   }
 
   /// Moves towards the support's optimum, dropping each member that would change sign. Returns how many it dropped.
-  /// If `bold`, it drops all that have the wrong sign there at once, which is quicker but may raise the objective.
+  /// If `bold`, it first drops a few that have the wrong sign there at once, which is quicker but may raise the
+  /// objective.
   Index descend(bool bold) {
     const auto& members = factor_.members();
     const Index before = std::ssize(members);
@@ -54,7 +57,7 @@ class FeatureSign {
         const Id i = members[place];
         if (goal[i] * factor_.sign(i) > 0) continue;
         const double reach = current_[i] * factor_.sign(i) <= 0 ? 0 : current_[i] / (current_[i] - goal[i]);
-        if (bold && !spanned_) {
+        if (bold && !spanned_ && before - std::ssize(members) < kMostBoldDrops) {
           drop(place);
         } else if (blocker < 0 || reach < step) {
           step = reach;

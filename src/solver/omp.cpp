@@ -62,6 +62,7 @@ bool MatchingPursuit::advance() {
   const double length = target_.length;
   const bool added = best->score > kOrthogonal * length * problem_.atoms().longest && add(best->atom);
   query_.wanted = 16;
+  query_.aim = Query::Aim::best;
   if (added && std::ssize(basis_) < problem_.model.nonzeros && query_.vector.norm() > 1e-6 * length) return true;
   finish();
   return false;

@@ -31,6 +31,14 @@ Index Orgen::room() const {
   return std::max(first_size(), state_.crowded ? 3 * support() : 2 * support() / 3);
 }
 
+bool Orgen::rounds_are_dear() const {
+  const auto size = static_cast<double>(support());
+  const auto dimension = static_cast<double>(target_.vector.size());
+  // An int8 product costs an eighth of a float64 one, and a search has overheads worth a few thousand atoms.
+  return 8 * size * size * (dimension + size) >
+         static_cast<double>(problem_.screen.ids().size() + 4000) * dimension;
+}
+
 /// On products with the residual: 1e-10 on the optimality conditions, or the rounding error if that is larger.
 double Orgen::tolerance() const {
   const double longest = problem_.atoms().longest;
@@ -88,7 +96,7 @@ double Orgen::solve_round(ActiveSet& active, std::span<const Id> entering, Care 
 
 void Orgen::ask(Query::Aim aim) {
   const Quantizer& quantizer = problem_.screen.quantizer();
-  query_.aim = quantizer.has_estimates() ? aim : Query::Aim::all;
+  query_.aim = quantizer.has_estimates() && !rounds_are_dear() ? aim : Query::Aim::all;
   searched_ = query_.vector;
   if (query_.aim == Query::Aim::glance) {
     query_.floor = 0.4 * threshold();
@@ -145,6 +153,7 @@ void Orgen::take_estimates() {
     }
     drift = kLikelyDrift * solve_round(active, entering, Care::rough);
     accepted += state_.accepted;
+    if (rounds_are_dear()) break;
   }
   ask(glance || is_far_off() ? Query::Aim::estimate : Query::Aim::all);
 }
@@ -172,7 +181,8 @@ bool Orgen::take_certain_hits() {
     if (complete && !fresh) candidates.forget();
     candidates.pick(solution_.atoms, edge(), complete ? moved : drift);
     // Among many violators, the bounds will do to choose by.
-    const bool measures = !fresh || !state_.rough || complete || state_.accepted <= 2 * kFewAtoms;
+    const bool measures =
+        !fresh || !state_.rough || complete || state_.accepted <= 2 * kFewAtoms || rounds_are_dear();
     if (measures) candidates.measure(state_.rough);
     const auto entering = candidates.best_above(entry_level(), room());
     if (entering.empty() && state_.settled) {
@@ -189,7 +199,7 @@ bool Orgen::take_certain_hits() {
     if (waits && entering.empty()) break;
     const bool many = std::ssize(entering) > kFewAtoms && (fresh || state_.accepted > 0);
     drift = kLikelyDrift * solve_round(active, entering, waits || many ? Care::rough : Care::adapted);
-    if (query_.floor == edge() || is_far_off()) break;
+    if (query_.floor == edge() || is_far_off() || rounds_are_dear()) break;
   }
   ask(Query::Aim::all);
   return true;

@@ -34,6 +34,8 @@ class Orgen final : public Pursuit {
 
   [[nodiscard]] Index support() const { return std::ssize(solution_.atoms); }
   [[nodiscard]] bool searches_are_cheap() const { return problem_.screen.ids().size() < 8192; }
+  /// Whether a round costs more than a search, so that each should have a fresh and certain list.
+  [[nodiscard]] bool rounds_are_dear() const;
   [[nodiscard]] Index first_size() const;
   [[nodiscard]] Index room() const;
   /// The oracle region holds the atoms whose product with the residual passes this.

@@ -22,6 +22,7 @@ void Pursuit::start(Task task) {
 std::optional<Candidates::Scored> Pursuit::certain_best(const Candidates& candidates) {
   const Candidates::Scored best = candidates.best();
   if (query_.ceiling == query_.floor || best.score > query_.ceiling) return best;
+  query_.aim = Query::Aim::all;  // then a list that is long enough is never cut
   query_.wanted *= 8;
   return std::nullopt;
 }

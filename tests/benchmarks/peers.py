@@ -64,7 +64,7 @@ def toolbox(args: argparse.Namespace, file: h5py.File) -> None:
         module.elastic_net_subspace_clustering(
             points, gamma=args.alpha, tau=args.tau, algorithm="spams", active_support_params={"maxiter": 1000}
         )
-    print(1000 * np.mean(times), np.mean(exact or [np.nan]))
+    print(1000 * np.mean(times), np.mean(exact) if exact else np.nan)
 
 
 def spectral(args: argparse.Namespace, file: h5py.File) -> None:

@@ -223,6 +223,25 @@ TEST(Solver, FeatureSignSurvivesAStartOnDependentAtoms) {
   EXPECT_LT(violation(atoms, target, coefficients, {1, 1000}), 1e-8);
 }
 
+// The search's rounding is then larger than the best product.
+TEST(Solver, FindsTheNearestAtomOfANearlyOrthogonalTarget) {
+  for (const Index dimension : {10, 40}) {
+    for (const double cosine : {1e-8, 1e-9, 1e-10, 1e-11}) {
+      Matrix rows = normal_rows(1100, dimension, 5);
+      rows.col(0) *= cosine;
+      rows.row(0) = Vector::Unit(dimension, 0);
+      const Packed packed(unit_rows(rows));
+      const auto slot = static_cast<Id>(std::ranges::find(packed.ids, 0) - packed.ids.begin());
+      Model model = with_alpha(0.9, 5).model;
+      for (const Method method : {Method::elastic_net, Method::omp}) {
+        model.method = method;
+        const Solution solution = solve_here(pursuit_solver(packed.problem(model)), {packed.task(slot)})[0];
+        EXPECT_DOUBLE_EQ(solution.facts.nearest, packed.rows.col(0).tail(1099).cwiseAbs().maxCoeff());
+      }
+    }
+  }
+}
+
 TEST(Solver, CopiesZerosAndLonePointsGetEmptyRows) {
   Matrix points = Matrix::Zero(24, 6);
   points.topLeftCorner(20, 5) = normal_rows(20, 5, 1);
