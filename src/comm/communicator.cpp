@@ -15,7 +15,7 @@ namespace ensc {
 namespace {
 
 /// Each core that this rank may use counts as its share among the node's ranks that may use it too.
-int fair_thread_count(MPI_Comm node) {
+int share_of_cores(MPI_Comm node) {
   cpu_set_t allowed;
   CPU_ZERO(&allowed);
   sched_getaffinity(0, sizeof allowed, &allowed);
@@ -24,9 +24,13 @@ int fair_thread_count(MPI_Comm node) {
   MPI_Allreduce(MPI_IN_PLACE, users.data(), CPU_SETSIZE, MPI_INT, MPI_SUM, node);
   double share = 1e-9;
   for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) share += CPU_ISSET(cpu, &allowed) ? 1.0 / users[cpu] : 0;
+  return std::max(1, static_cast<int>(share));
+}
+
+int default_threads(int cores) {
   const char* asked = std::getenv("OMP_NUM_THREADS");
   const long cap = asked == nullptr ? 0 : std::strtol(asked, nullptr, 10);
-  return std::max(1, static_cast<int>(cap > 0 ? std::min(share, static_cast<double>(cap)) : share));
+  return cap > 0 ? static_cast<int>(std::min<long>(cores, cap)) : cores;
 }
 
 }  // namespace
@@ -42,9 +46,9 @@ Communicator::Communicator(MPI_Comm parent, RunOptions options, Index largest_me
   MPI_Comm_size(node, &node_size_);
   int leader = rank_;
   MPI_Bcast(&leader, 1, MPI_INT, 0, node);
-  const int fair = fair_thread_count(node);
+  cores_ = share_of_cores(node);
   MPI_Comm_free(&node);
-  if (options_.threads <= 0) options_.threads = fair;
+  if (options_.threads <= 0) options_.threads = default_threads(cores_);
   int ranks = 0;
   MPI_Comm_size(all_, &ranks);
   leaders_.resize(ranks);
@@ -131,7 +135,7 @@ void Communicator::for_each(Index count, const std::function<void(Index)>& work)
   do {
     together([&] {
       const Stopwatch round;
-      parallel_for(threads(), std::min<Index>(threads(), count), [&](Index) {
+      parallel_for(loop_threads(), std::min<Index>(loop_threads(), count), [&](Index) {
         for (Index item = 0; round.seconds() < 1 && (item = next++) < count;) work(item);
       });
     });

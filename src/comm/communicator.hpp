@@ -45,6 +45,9 @@ class Communicator {
   [[nodiscard]] int node_leader() const { return leaders_[rank_]; }
   [[nodiscard]] int nodes() const;
   [[nodiscard]] int threads() const { return options_.threads; }
+  /// For parallel_for(). Its threads spin between loops, so more than the rank's share of cores would stall other
+  /// ranks.
+  [[nodiscard]] int loop_threads() const { return std::min(threads(), cores_); }
   [[nodiscard]] Index total_threads() const { return total_threads_; }
   [[nodiscard]] Traffic& traffic() const { return traffic_; }
   [[nodiscard]] bool stop_requested() const { return options_.should_stop && options_.should_stop(); }
@@ -157,6 +160,7 @@ class Communicator {
   int node_rank_ = 0;
   int node_size_ = 1;
   std::vector<int> leaders_;
+  int cores_ = 1;
   Index total_threads_ = 1;
   mutable Traffic traffic_;
 };

@@ -91,7 +91,7 @@ void Lookup::recall(std::span<const double> transformed) {
       unscored += peaks[tile] == HUGE_VALF ? 1 : 0;
     }
     // Otherwise cones and sifts can work again, at about a quarter of the cost of a tile.
-    remembers_ = 4 * left < 4 * tiles - 3 * unscored;
+    remembers_ = left < tiles - 3 * unscored / 4;
   }
   if (keeps && !remembers_) std::fill_n(peaks, tiles, HUGE_VALF);
   memory.vector = std::move(vector);

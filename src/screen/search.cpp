@@ -78,13 +78,13 @@ void Searcher::scan_homes(std::span<Lookup> batch) {
   }
   while (!waiting.empty()) {
     const Index group = waiting.back()->home_group();
-    const auto here =
-        std::ranges::partition(waiting, [&](const Lookup* lookup) { return lookup->home_group() != group; });
+    const auto here = std::partition(waiting.begin(), waiting.end(),
+                                     [&](const Lookup* lookup) { return lookup->home_group() != group; });
     listed_ = {};
-    for (Lookup* lookup : here) list(lookup);
+    for (Lookup* lookup : std::span(here, waiting.end())) list(lookup);
     const Range tiles = block_range(group, kGroupTiles, screen_.tiles());
     for (Index tile = tiles.begin; tile < tiles.end; ++tile) scan_tile(tile);
-    waiting.erase(here.begin(), here.end());
+    waiting.erase(here, waiting.end());
   }
 }
 

@@ -76,7 +76,7 @@ template <class T>
 void Eigensolver::step(kernels::Block<T> from, kernels::Recurrence weights, kernels::Block<T> to) {
   if (++products_ % 16 == 0) graph_.comm().check_stop();
   graph_.fetch_ghosts(from.data, from.stride);
-  parallel_for(graph_.comm().threads(), divide_up(graph_.own(), kBand), [&](Index number) {
+  parallel_for(graph_.comm().loop_threads(), divide_up(graph_.own(), kBand), [&](Index number) {
     const Range rows = block_range(number, kBand, graph_.own());
     const auto out = to.part(rows.begin, 0, rows.size(), to.columns);
     if constexpr (std::is_same_v<T, float>) {

@@ -61,6 +61,14 @@ TEST(MpiComm, OneRanksFailureReachesAll) {
   EXPECT_EQ(comm.total(1), comm.size());
 }
 
+TEST(MpiComm, LoopsTakeNoMoreThreadsThanThereAreCores) {
+  RunOptions options;
+  options.threads = 10000;
+  const Communicator comm(MPI_COMM_WORLD, options);
+  EXPECT_EQ(comm.threads(), 10000);
+  EXPECT_LE(comm.total(comm.loop_threads()), std::max<Index>(std::thread::hardware_concurrency(), comm.size()));
+}
+
 TEST(MpiComm, PartitionsCoverEveryRowOnce) {
   const Communicator comm(MPI_COMM_WORLD);
   for (const Index rows : {Index{0}, Index{1}, Index{257}, Index{5000}, Index{3'000'000'000}}) {

@@ -78,7 +78,7 @@ TEST(Screen, MemorySkipsTilesAndKeepsTheBounds) {
     const Packed packed(rows);
     std::vector<Query> queries = mixed_queries(packed, 500);
     const Index at_first = search_all(packed, queries);
-    int seed = 0;
+    Index seed = 0;
     for (const double move : {0.0, 0.003, 0.03, 0.1, 0.001, 1.0, 0.01}) {
       for (Query& query : queries) {
         // Towards an atom, whose score then moves by as much as the bound allows.
