@@ -1,5 +1,6 @@
 #include "kernels/factor.hpp"
 
+#include <bit>
 #include <cmath>
 
 #undef HWY_TARGET_INCLUDE
@@ -182,19 +183,17 @@ int64_t steepest_entry(const double* slopes, const double* limits, const double*
   constexpr auto d = kTag<double>;
   auto most = hn::Zero(d);
   for (int64_t j = 0; j < count; j += kLanes<double>) {
-    const int64_t lanes = std::min(kLanes<double>, count - j);
-    const auto excess =
-        hn::Max(hn::Sub(hn::Abs(load_first(slopes + j, lanes)), load_first(limits + j, lanes)), hn::Zero(d));
-    const auto gain =
-        hn::Div(hn::Mul(excess, excess), hn::Max(load_first(curvatures + j, lanes), hn::Set(d, floor)));
-    store_first(gain, gains + j, lanes);
+    const auto excess = hn::Max(hn::Sub(hn::Abs(hn::LoadU(d, slopes + j)), hn::LoadU(d, limits + j)), hn::Zero(d));
+    const auto gain = hn::Div(hn::Mul(excess, excess), hn::Max(hn::LoadU(d, curvatures + j), hn::Set(d, floor)));
+    hn::StoreU(gain, d, gains + j);
     most = hn::Max(most, gain);
   }
   const auto tied = hn::Mul(hn::MaxOfLanes(d, most), hn::Set(d, 1 - 1e-9));
-  for (int64_t j = 0; j < count; j += kLanes<double>) {
-    const auto lane =
-        hn::FindFirstTrue(d, hn::Gt(load_first(gains + j, std::min(kLanes<double>, count - j)), tied));
-    if (lane >= 0) return j + lane;
+  for (int64_t first = 0; first < count; first += 64) {  // a word at a time, since the place is unpredictable
+    std::uint64_t best = 0;
+    for (int64_t j = first; j < std::min(first + 64, count); j += kLanes<double>)
+      best |= mask_bits<double>(hn::Gt(hn::LoadU(d, gains + j), tied)) << (j - first);
+    if (best != 0) return first + std::countr_zero(best);
   }
   return -1;
 }

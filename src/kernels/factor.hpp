@@ -44,7 +44,7 @@ void append_row(Block<double> rows, const NewRow& row, Remainder remainder);
 void restore_row(std::span<const double> row, double weight, Remainder remainder);
 
 /// The i with |slopes[i]| > limits[i] and the largest (|slopes[i]| - limits[i])^2 / max(curvatures[i], floor), or
-/// -1. The first wins among near ties. `gains` is scratch.
+/// -1. The first wins among near ties. `gains` is scratch. The count must be a multiple of 8.
 std::int64_t steepest_entry(const double* slopes, const double* limits, const double* curvatures, double floor,
                             double* gains, std::int64_t count);
 

@@ -27,7 +27,7 @@ kernels::ConePairs Regions::meet(const float* cones, Index row) const {
 void Regions::choose(std::span<Lookup* const> candidates, std::vector<Lookup*>& others) {
   lookups_.clear();
   for (Lookup* lookup : candidates)
-    (screen_.groups() > 3 && lookup->level() > 0.25 ? lookups_ : others).push_back(lookup);
+    (screen_.has_cones() && lookup->level() > 0.25 ? lookups_ : others).push_back(lookup);
   draw();
   // Cones must rule out enough of a sample of tiles. Testing one costs a float product: much, where tiles are int8.
   constexpr int sampled = 3 * kGroupTiles;

@@ -67,12 +67,14 @@ void Screen::pack_group(Index group) {
     const Range range = block_range(slot, kernels::kTileAtoms, positions.size());
     const auto ids = members.subspan(range.begin, range.size());
     const Matrix rows = rows_of(atoms_, ids);
-    lengths.segment(range.begin, range.size()) = rows.rowwise().norm();
-    enclose(atoms_, ids, lengths.segment(range.begin, range.size()), tile_cones(group), slot);
+
     const Index number = group * kGroupTiles + slot;
     reaches().col(number) = quantizer_.pack_tile(rows * (1 / atoms_.longest), tile(number)).cast<float>();
+    if (!has_cones()) continue;
+    lengths.segment(range.begin, range.size()) = rows.rowwise().norm();
+    enclose(atoms_, ids, lengths.segment(range.begin, range.size()), tile_cones(group), slot);
   }
-  enclose(atoms_, members, lengths, group_cones(group / Cones::kCount), group % Cones::kCount);
+  if (has_cones()) enclose(atoms_, members, lengths, group_cones(group / Cones::kCount), group % Cones::kCount);
 }
 
 }  // namespace ensc

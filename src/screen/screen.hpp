@@ -21,6 +21,8 @@ class Screen {
   [[nodiscard]] Index tiles() const { return divide_up(std::ssize(ids_), kernels::kTileAtoms); }
   [[nodiscard]] Index groups() const { return divide_up(tiles(), kGroupTiles); }
   [[nodiscard]] float* tile(Index tile) const { return tiles_.get() + tile * quantizer_.shape().cells(); }
+  /// A few groups are scanned sooner than their cones are tested.
+  [[nodiscard]] bool has_cones() const { return groups() > 3; }
   /// The cones of the tiles in a group.
   [[nodiscard]] float* tile_cones(Index group) const {
     return cones_.get() + group * kernels::Cones::cells(atoms_.dimension);

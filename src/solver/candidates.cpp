@@ -67,6 +67,15 @@ void Candidates::measure(bool rough) {
 }
 
 void Candidates::measure_best(std::span<const Id> support) {
+  // Short rows arrive while the list is sorted out.
+  if (const Index bytes = atoms_.dimension * bytes_of(atoms_.type); bytes <= 128) {
+    for (const Id atom : query_.atoms) {
+      const char* row = static_cast<const char*>(atoms_.data) + atom * bytes;
+      __builtin_prefetch(row);
+      __builtin_prefetch(row + bytes - 1);
+      __builtin_prefetch(atoms_.scales + atom);
+    }
+  }
   pick(support, 0);
   if (picked() == 0) return;
   const Id likeliest = best().atom;
