@@ -36,7 +36,7 @@ std::vector<Id> label_points(const PointSet& points, Index clusters, std::vector
 double clustering_bytes_per_point(const Communicator& comm, const ClusterOptions& options) {
   const int clusters = options.clusters.value_or(options.max_clusters);
   const int width = std::max(GraphCutter::most_eigenvectors(clusters), options.eigenvectors.value_or(0)) + 8;
-  return 24 + (400 + 44.0 * width) / comm.size();
+  return 24 + (400 + 36.0 * width) / comm.size();
 }
 
 Clustering cluster_points(Job& job, const PointSource& source, const ClusterOptions& options,

@@ -1,5 +1,6 @@
 #include "spectral/eigensolver.hpp"
 
+#include <cstring>
 #include <numeric>
 
 namespace ensc {
@@ -136,11 +137,12 @@ void Eigensolver::cut_into_runs() {
 
 /// The same in float32, which takes half the time.
 void Eigensolver::filter_roughly() {
-  if (rough_.empty()) {
-    cut_into_runs();
-    graph_.comm().together([&] { rough_.resize(2 * vectors_.rows * vectors_.stride + 16); });
-  }
-  kernels::Block<float> vectors{cache_aligned(rough_.data()), vectors_.rows, vectors_.columns, vectors_.stride};
+  if (rough_filters_++ == 0) cut_into_runs();
+  // Both blocks borrow the memory of the images, which is cleared each time it changes type.
+  const auto clear_images = [&] { std::memset(images_.data, 0, sizeof(double) * images_.rows * images_.stride); };
+  clear_images();
+  kernels::Block<float> vectors{reinterpret_cast<float*>(images_.data), vectors_.rows, vectors_.columns,
+                                vectors_.stride};
   auto spare = vectors.part(vectors.rows, 0, vectors.rows, vectors.columns);
   const auto copy = [&](auto from, auto to) {
     graph_.partition().for_blocks(graph_.comm(), [&](Range rows) {
@@ -150,6 +152,7 @@ void Eigensolver::filter_roughly() {
   copy(vectors_, vectors);
   filter(vectors, spare);
   copy(vectors, vectors_);
+  clear_images();
 }
 
 void Eigensolver::rayleigh_ritz() {
@@ -189,8 +192,11 @@ Eigenpairs Eigensolver::converge(Index count, double looseness) {
   const auto tolerance = [&] { return std::clamp(1e-4 * (1 - values_[width_ - 1]), 1e-8, 1e-5); };
   while (!(converged_ = residuals_.head(count).maxCoeff() <= looseness * tolerance()) &&
          products_ < kMostProducts) {
-    ++filters_ <= kMostRoughFilters&& tolerance() > kLeastRoughResidual ? filter_roughly()
-                                                                        : filter(vectors_, images_);
+    if (rough_filters_ < kMostRoughFilters && tolerance() > kLeastRoughResidual) {
+      filter_roughly();
+    } else {
+      filter(vectors_, images_);
+    }
     rayleigh_ritz();
   }
   return {values_.head(count), view(vectors_, {0, graph_.own()}, count)};

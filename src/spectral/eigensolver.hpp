@@ -44,8 +44,8 @@ class Eigensolver {
   Vector values_;
   Vector residuals_;
   std::vector<std::vector<kernels::SparseRun>> runs_;  // the operator in float32, by band of rows
-  std::vector<float> rough_;
-  int filters_ = 0;
+
+  int rough_filters_ = 0;
   Index products_ = 0;
   bool converged_ = true;
 };
