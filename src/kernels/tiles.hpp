@@ -16,8 +16,8 @@ constexpr int kDepths = 3;
 
 /// The layout of a tile. A vector has `lead` float coordinates, then groups of four int8 codes: quads.
 /// A tile holds rows of one 4-byte cell per atom: the facts below, then the lead, then the codes plus 128.
-/// An atom's lead and facts are in units of its quantisation step. Without codes, steps are 1 and there are no
-/// facts.
+/// An atom's lead and other facts are in units of its quantisation step. Without codes, steps are 1 and there are
+/// no facts.
 struct TileShape {
   /// Row `tails + depth` is the length of the codes past that depth.
   enum Fact { step, error, length, tails, most_facts = tails + kDepths };

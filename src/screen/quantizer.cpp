@@ -86,7 +86,6 @@ Eigen::RowVectorXd Quantizer::pack_tile(Matrix rows, float* tile) const {
   }
   const Index quads = shape_.quads[kDepths];
   // Atoms missing from the last tile are zero.
-
   std::memset(cells.row(shape_.first_quad()), 0x80, 4 * quads * kTileAtoms);
   const Eigen::RowVectorXd inverse_weights = weights_.cwiseInverse();
   std::vector<std::int8_t> codes(4 * quads);

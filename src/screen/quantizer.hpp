@@ -40,10 +40,9 @@ class Quantizer {
  private:
   kernels::TileShape shape_;
   bool has_estimates_ = false;
-
   Reflections reflections_;
   Matrix axes_;                 // the first columns of their product
-  Eigen::RowVectorXd damping_;  // of each axis, in estimates
+  Eigen::RowVectorXd damping_;  // of each axis, in a glance
   Eigen::RowVectorXd weights_;  // of the coordinates after the lead
 };
 

@@ -3,7 +3,8 @@
 namespace ensc {
 namespace {
 
-constexpr int kMostRoughRounds = 30;
+/// Later rounds are all settled, since looser ones need not lower the objective.
+constexpr int kMostLooseRounds = 30;
 /// With no more new atoms than this, a round is likely to be the last.
 constexpr Index kFewAtoms = 4;
 /// A certain search also returns a reserve of near misses. Rechecking them reads this many times fewer bytes than a
@@ -74,10 +75,11 @@ void Orgen::begin() {
 }
 
 double Orgen::solve_round(ActiveSet& active, std::span<const Id> entering, Care care) {
+  if (solution_.facts.rounds >= kMostLooseRounds) care = Care::settled;
   // Sixteen bits must still resolve the threshold.
   const double scale = std::max(target_.length, problem_.atoms().longest);
-  state_.rough = state_.rough && care == Care::rough && problem_.gram.has_rough() &&
-                 threshold() > 5e-4 * scale * scale && solution_.facts.rounds < kMostRoughRounds;
+  state_.rough =
+      state_.rough && care == Care::rough && problem_.gram.has_rough() && threshold() > 5e-4 * scale * scale;
   thread_local Vector residual_before;
   residual_before = query_.vector;
   const auto outcome = active.solve(entering, state_.rough ? Care::rough : std::max(care, Care::adapted),

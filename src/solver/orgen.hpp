@@ -57,9 +57,8 @@ class Orgen final : public Pursuit {
     bool settled = false;  // the last round was
     bool crowded = false;  // nearly all of the last round's new atoms stayed
     bool took_all = false;
-    Index accepted = 0;  // how many of them stayed
+    Index accepted = 0;  // how many of its new atoms stayed
     Index widening = 1;
-
     double objective = HUGE_VAL;
     double looseness = 1;  // doubles when rounding stops the objective from falling, so that every solve ends
   };
