@@ -37,6 +37,7 @@ Outcome with_orgen(const Matrix& atoms, const Matrix& target, double lambda, Sub
   options.model.solver.subsolver = subsolver;
   RunOptions run;
   run.threads = 1;
+  regress(MpiRuntime::world(), atoms, target, options, run);  // untimed: memory is slow when first touched
   const Stopwatch clock;
   const Index nonzeros = regress(MpiRuntime::world(), atoms, target, options, run).nonzeros;
   return {clock.seconds(), nonzeros};
