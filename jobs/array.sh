@@ -10,6 +10,7 @@ lambdas=(0.9 1)
 alpha=${alphas[SLURM_ARRAY_TASK_ID % ${#alphas[@]}]}
 lambda=${lambdas[SLURM_ARRAY_TASK_ID / ${#alphas[@]}]}
 
-launch=(srun --mpi=pmix)
-[[ ${LAUNCHER:-srun} == mpirun ]] && launch=(mpirun)
+# Slurm 22.05 to 23.11 does not pass --cpus-per-task on to srun, and mpirun would bind a rank to one core.
+launch=(srun --mpi=pmix --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}")
+[[ ${LAUNCHER:-srun} == mpirun ]] && launch=(mpirun --bind-to none)
 "${launch[@]}" "${ENSC:-ensc}" cluster --lambda "$lambda" --alpha "$alpha" -o "result-lambda-$lambda-alpha-$alpha.h5" "$@"

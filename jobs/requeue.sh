@@ -6,8 +6,9 @@
 #SBATCH --signal=B:USR1@120 --requeue --open-mode=append
 set -u
 
-launch=(srun --mpi=pmix)
-[[ ${LAUNCHER:-srun} == mpirun ]] && launch=(mpirun)
+# Slurm 22.05 to 23.11 does not pass --cpus-per-task on to srun, and mpirun would bind a rank to one core.
+launch=(srun --mpi=pmix --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}")
+[[ ${LAUNCHER:-srun} == mpirun ]] && launch=(mpirun --bind-to none)
 "${launch[@]}" "${ENSC:-ensc}" cluster --checkpoint "ensc-$SLURM_JOB_ID.checkpoint" "$@" &
 launcher=$!
 trap 'kill -USR1 $launcher' USR1

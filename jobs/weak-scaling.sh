@@ -5,8 +5,9 @@
 #SBATCH --job-name=ensc-weak --ntasks=16 --time=02:00:00
 set -euo pipefail
 
-launch=(srun --mpi=pmix)
-[[ ${LAUNCHER:-srun} == mpirun ]] && launch=(mpirun)
+# Slurm 22.05 to 23.11 does not pass --cpus-per-task on to srun, and mpirun would bind a rank to one core.
+launch=(srun --mpi=pmix --cpus-per-task="${SLURM_CPUS_PER_TASK:-1}")
+[[ ${LAUNCHER:-srun} == mpirun ]] && launch=(mpirun --bind-to none)
 for ((ranks = 1; ranks <= SLURM_NTASKS; ranks *= 2)); do
   size=$(awk -v size="${1:-10000}" -v ranks=$ranks 'BEGIN { print int(size * sqrt(ranks)) }')
   name=weak-$SLURM_JOB_ID-$ranks

@@ -10,11 +10,10 @@ ensc_module(metrics)
 ensc_module(pipeline)
 ensc_module(io HDF5::HDF5 ensc_import::deflate ensc_import::lzf)
 
-# Highway compiles each kernel file several times over, for AVX-512 with and without VNNI, AVX2 and the baseline.
+# Highway compiles each kernel file several times over, for AVX-512, AVX2 and the baseline.
 set_target_properties(ensc_kernels PROPERTIES UNITY_BUILD OFF)
 target_compile_definitions(
-  ensc_kernels PRIVATE HWY_WANT_AVX3_DL
-                       "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+  ensc_kernels PRIVATE "HWY_DISABLED_TARGETS=((HWY_AVX3-1)|HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
 add_library(ensc STATIC)
 add_library(ensc::ensc ALIAS ensc)
@@ -29,13 +28,13 @@ target_link_libraries(
   PUBLIC Eigen3::Eigen MPI::MPI_CXX
   PRIVATE ensc_import::hwy ensc_import::dnnl OpenMP::OpenMP_CXX Threads::Threads)
 
-ensc_module(cli Boost::program_options HDF5::HDF5)
+ensc_module(cli Boost::program_options HDF5::HDF5 nlohmann_json::nlohmann_json)
 add_executable(ensc_program)
 set_target_properties(ensc_program PROPERTIES OUTPUT_NAME ensc)
 target_link_libraries(ensc_program PRIVATE ensc_cli ensc_io ensc)
 
 # ensc-report, laid out as it is installed.
-ensc_find_python(ENSC_REPORT_PYTHON "h5py, matplotlib")
+ensc_find_python(ENSC_REPORT_PYTHON "h5py, matplotlib, scipy")
 if(NOT ENSC_REPORT_PYTHON)
   set(ENSC_REPORT_PYTHON "/usr/bin/env python3")
 endif()

@@ -32,7 +32,7 @@ set(by_instruction_set Kernels.*:Screen.*)
 if(NOT ENSC_SANITIZE) # where they would take minutes
   string(APPEND by_instruction_set :Solver.*)
 endif()
-foreach(isa AVX512_CORE AVX2 SSE41)
+foreach(isa AVX512_CORE AVX2_VNNI AVX2 SSE41)
   ensc_test(Held_to_${isa} ${by_instruction_set} ISA ${isa})
 endforeach()
 foreach(ranks 1 2 3)

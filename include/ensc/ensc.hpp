@@ -53,7 +53,7 @@ Clustering cluster(MPI_Comm comm, const PointsView& points, const ClusterOptions
 Coefficients solve(MPI_Comm comm, const PointsView& points, const SolveOptions& options = {},
                    const RunOptions& run = {});
 
-/// Labels new points by the nearest of a clustering's subspaces.
+/// Labels each new point by a vote of its largest coefficients over a clustering's exemplars.
 Assignment predict(MPI_Comm comm, const PointsView& points, const Clustering& model, const RunOptions& run = {});
 
 /// Each target's coefficients over the atoms.

@@ -13,10 +13,16 @@ namespace ensc {
 
 /// What was done to the points before they were scaled to unit length.
 struct Preprocessing {
-  Index features = 0;  ///< of the input
-  Matrix projection;   ///< features x reduced; empty without `reduce`
-  Vector mean;         ///< of the projected points; empty without `affine`
-  double radius = 1;   ///< their RMS distance from the mean
+  Index features = 0;                      ///< of the input
+  Matrix projection;                       ///< features x reduced; empty without `reduce`
+  Vector mean;                             ///< of the projected points; empty without `affine`
+  double radius = 1;                       ///< their RMS distance from the mean
+  std::vector<std::string> feature_names;  ///< empty unless the input names them
+
+  /// Of the points that it gives.
+  [[nodiscard]] Index dimension() const {
+    return (projection.size() > 0 ? projection.cols() : features) + (mean.size() > 0 ? 1 : 0);
+  }
 };
 
 /// One phase of a job on one rank.
@@ -49,6 +55,7 @@ struct Coefficients {
   std::uint64_t input_identity = 0;  ///< a hash of the input's values
   Preprocessing preprocessing;
   std::vector<Phase> phases;
+  Index missing_points = 0;  ///< targets with no value in any feature, whose rows are empty
 };
 
 /// A subspace for each cluster, fitted to its preprocessed unit-length points.
@@ -57,11 +64,20 @@ struct Subspaces {
   Matrix bases;  ///< orthonormal rows: those of cluster 0, then those of cluster 1, and so on
 };
 
-/// Points placed among fitted subspaces.
+/// A bounded sample of the clustered points, preprocessed and at unit length. predict() expresses each new point by
+/// them. One of the two matrices is empty.
+struct Exemplars {
+  std::vector<Id> labels;
+  MatrixOf<float> dense;
+  SparseRows sparse;  ///< if most values are zero
+};
+
+/// Points placed among clusters.
 struct Assignment {
   std::vector<Id> labels;             ///< of all points; -1 is unassigned
   std::vector<double> distance;       ///< own: to the subspace of the point's cluster; NaN if unassigned
   std::vector<double> next_distance;  ///< own: to the nearest other subspace; NaN if there is none
+  Index missing_points = 0;           ///< with no value (NaN) in any feature, and so unassigned
 };
 
 /// One setting that the automatic choice tried.
@@ -85,7 +101,9 @@ struct Clustering : Assignment {
   SparseRows affinity;  ///< own
   Matrix embedding;     ///< own
   Vector eigenvalues;
+  Vector spectrum;  ///< the eigenvalues again, and a few more, to about three digits
   Subspaces subspaces;
+  Exemplars exemplars;
   std::vector<Candidate> candidates;
   Index chosen = 0;                   ///< the candidate that the rest describes
   std::vector<CountEvidence> counts;  ///< best first; empty if the number of clusters was given

@@ -13,13 +13,13 @@
 namespace ensc::cli {
 namespace {
 
-void add_solve(Run& run, Writer& writer, const Input& input, const Coefficients& coefficients) {
+void add_solve(Run& run, Writer& writer, const Input& input, const Coefficients& coefficients,
+               const std::string& subsolver) {
   add_header(writer, run.settings.command, coefficients.phases);
   run.add_provenance(writer, input);
   add_coefficients(writer, coefficients);
   add_self_expression(writer, coefficients);
-  writer.attributes(
-      "/", {{"seed", static_cast<Index>(run.settings.options.seed)}, {"subsolver", run.settings.subsolver}});
+  writer.attributes("/", {{"seed", static_cast<Index>(run.settings.options.seed)}, {"subsolver", subsolver}});
 }
 
 void say_estimate(Run& run, const Estimate& estimate) {
@@ -38,12 +38,13 @@ void say_estimate(Run& run, const Estimate& estimate) {
 }
 
 /// Reads an earlier solve, and takes over its settings. Refuses any that the user set otherwise.
-Coefficients read_solved(Run& run, ClusterOptions& options, InputRequest& request) {
+Coefficients read_solved(Run& run, ClusterOptions& options, InputRequest& request, std::string& subsolver) {
   Coefficients solved;
   run.comm.together([&] {
     const ResultReader result(run.settings.result);
     solved = result.coefficients(run.comm);
     result.complete(request);
+    subsolver = result.root().text_attribute("subsolver");
   });
   const auto adopt = [&](const char* name, auto& option, const auto& stored) {
     if (run.settings.given.contains(name) && option != stored) {
@@ -69,14 +70,15 @@ void run_cluster(Run& run) {
   ClusterOptions options = run.settings.options;
   std::optional<Coefficients> solved;
   InputRequest request = run.settings.input;
-  if (!run.settings.result.empty()) solved = read_solved(run, options, request);
+  std::string subsolver = run.settings.subsolver;
+  if (!run.settings.result.empty()) solved = read_solved(run, options, request, subsolver);
   validate(options);
   const Input input = run.open(request);
   Job& job = run.begin();
   if (run.settings.dry_run) return say_estimate(run, estimate_job(job, *input.source, options, true));
   const Clustering clustering = cluster_points(job, *input.source, options, std::move(solved));
   Writer writer(run.comm);
-  add_solve(run, writer, input, clustering.coefficients);
+  add_solve(run, writer, input, clustering.coefficients, subsolver);
   add_clustering(writer, clustering);
   writer.attributes("/", {{"restarts", Index{options.restarts}}, {"max_clusters", Index{options.max_clusters}}});
   run.publish(writer, clustering.labels);
@@ -85,7 +87,7 @@ void run_cluster(Run& run) {
       run.console, clustering.coefficients,
       fmt::format("k {}, {}, affinity {}, eigenvectors {}", chosen.clusters,
                   describe(clustering.coefficients.model), chosen.affinity.name(), chosen.eigenvectors));
-  say_labels(run, clustering.labels, input.truth);
+  say_labels(run, clustering, chosen.clusters, input.truth);
   say_ending(run, clustering.coefficients.phases);
 }
 
@@ -97,9 +99,10 @@ void run_solve(Run& run) {
   if (run.settings.dry_run) return say_estimate(run, estimate_job(job, *input.source, run.settings.options, false));
   const Coefficients coefficients = solve_points(job, *input.source, options);
   Writer writer(run.comm);
-  add_solve(run, writer, input, coefficients);
+  add_solve(run, writer, input, coefficients, run.settings.subsolver);
   run.publish(writer);
   say_coefficients(run.console, coefficients, describe(coefficients.model));
+  say_missing(run.console, coefficients.missing_points);
   say_ending(run, coefficients.phases);
 }
 

@@ -44,8 +44,11 @@ std::string readable_time(double seconds) {
 
 void print_error(std::string_view message) { emit(stderr, fmt::format("ensc: error: {}\n", printable(message))); }
 
-Console::Console(bool is_root, bool quiet)
-    : is_root_(is_root), speaks_(is_root && !quiet), on_terminal_(log_is_on_terminal()) {}
+Console::Console(bool is_root, bool quiet, bool summary_in_log)
+    : is_root_(is_root),
+      speaks_(is_root && !quiet),
+      summary_in_log_(summary_in_log),
+      on_terminal_(log_is_on_terminal()) {}
 
 void Console::clear_bar() {
   if (bar_shown_) emit(stderr, "\r\033[K");
@@ -61,7 +64,7 @@ void Console::note(std::string_view line) {
 void Console::say(std::string_view line) {
   if (!speaks_) return;
   clear_bar();
-  emit(stdout, printable(line) + "\n");
+  emit(summary_in_log_ ? stderr : stdout, printable(line) + "\n");
 }
 
 void Console::progress(const Progress& progress) {

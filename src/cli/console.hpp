@@ -10,7 +10,8 @@ namespace ensc::cli {
 /// Rank 0's voice: the log goes to standard error, and results to standard output.
 class Console {
  public:
-  Console(bool is_root, bool quiet);
+  /// With `summary_in_log`, standard output is left to other use.
+  Console(bool is_root, bool quiet, bool summary_in_log = false);
   ~Console() { clear_bar(); }
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
@@ -27,6 +28,7 @@ class Console {
 
   bool is_root_;
   bool speaks_;
+  bool summary_in_log_;
   bool on_terminal_;
   bool bar_shown_ = false;
   std::string task_;

@@ -1,7 +1,6 @@
 #include "pipeline/evaluate.hpp"
 
-#include <fmt/ranges.h>
-
+#include <nlohmann/json.hpp>
 #include <numbers>
 
 #include "cli/commands.hpp"
@@ -21,58 +20,32 @@ double share_of(const std::vector<Guarantee>& points, bool Guarantee::*holds) {
          static_cast<double>(std::ranges::count_if(points, &Guarantee::checked));
 }
 
-std::string json_number(double value) { return std::isfinite(value) ? fmt::format("{}", value) : "null"; }
-
-std::string json_string(std::string_view text) {
-  std::string quoted = "\"";
-  for (const unsigned char letter : text) {
-    quoted += letter < 32 || letter == 127 || letter == '"' || letter == '\\'
-                  ? fmt::format("\\u{:04x}", letter)
-                  : std::string(1, static_cast<char>(letter));
-  }
-  return quoted + '"';
-}
-
-template <class Items, class Format>
-std::string json_list(const Items& items, Format format) {
-  std::vector<std::string> texts;
-  texts.reserve(items.size());
-  for (const auto& item : items) texts.push_back(format(item));
-  return fmt::format("[{}]", fmt::join(texts, ", "));
-}
-
+/// NaN becomes null, and a byte that is not UTF-8 the replacement character.
 std::string as_json(const Evaluation& found, const Truth& truth) {
-  std::vector<std::string> fields;
-  const auto add = [&](std::string_view name, const auto& value) {
-    fields.push_back(fmt::format("\"{}\": {}", name, value));
-  };
-  add("points", truth.classes.size());
-  add("missing_labels", std::ranges::count(truth.classes, -1));
-  add("classes", json_list(truth.names, json_string));
+  using Json = nlohmann::ordered_json;
+  Json json{{"points", truth.classes.size()},
+            {"missing_labels", std::ranges::count(truth.classes, -1)},
+            {"classes", truth.names}};
   if (found.scores && found.scores->scored > 0) {
-    add("accuracy", found.scores->accuracy);
-    add("nmi", found.scores->nmi);
-    add("ari", found.scores->ari);
+    json["accuracy"] = found.scores->accuracy;
+    json["nmi"] = found.scores->nmi;
+    json["ari"] = found.scores->ari;
   }
   if (found.preservation) {
-    add("subspace_preserving", json_number(found.preservation->preserving_share));
-    add("mass_outside_class", json_number(found.preservation->outside_mass));
-    add("connectivity", json_list(found.connectivity, json_number));
+    json["subspace_preserving"] = found.preservation->preserving_share;
+    json["mass_outside_class"] = found.preservation->outside_mass;
+    json["connectivity"] = found.connectivity;
   }
-  if (const auto& points = found.guarantees; !points.empty()) {
-    const auto flags = [&](bool Guarantee::*holds) {
-      return json_list(points, [&](const Guarantee& point) {
-        return !point.checked() ? "null" : point.*holds ? "true" : "false";
-      });
-    };
-    add("lemma_share", json_number(share_of(points, &Guarantee::lemma_holds)));
-    add("theorem_share", json_number(share_of(points, &Guarantee::theorem_holds)));
-    add("oracle_angle_degrees",
-        json_list(points, [](const Guarantee& point) { return json_number(angle_of(point)); }));
-    add("lemma_holds", flags(&Guarantee::lemma_holds));
-    add("theorem_holds", flags(&Guarantee::theorem_holds));
+  if (!found.guarantees.empty()) {
+    json["lemma_share"] = share_of(found.guarantees, &Guarantee::lemma_holds);
+    json["theorem_share"] = share_of(found.guarantees, &Guarantee::theorem_holds);
   }
-  return fmt::format("{{{}}}", fmt::join(fields, ", "));
+  for (const Guarantee& point : found.guarantees) {
+    json["oracle_angle_degrees"].push_back(angle_of(point));
+    json["lemma_holds"].push_back(point.checked() ? Json(point.lemma_holds) : Json());
+    json["theorem_holds"].push_back(point.checked() ? Json(point.theorem_holds) : Json());
+  }
+  return json.dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 
 void say_evaluation(Console& console, const Evaluation& found, const Truth& truth) {
@@ -109,6 +82,7 @@ void run_evaluate(Run& run) {
   run.comm.together([&] {
     const ResultReader result(run.settings.result);
     result.complete(request);
+    stored.input_identity = result.input_identity();
     if (result.has("labels")) stored.labels = result.labels();
     if (result.has("coefficients")) stored.coefficients = result.coefficients(run.comm);
     if (stored.coefficients && result.has("affinity"))

@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
 #include "coding/copies.hpp"
-#include "coding/points.hpp"
+#include "coding/dominance.hpp"
 #include "io/result_reader.hpp"
 
 namespace ensc::cli {
@@ -17,8 +17,11 @@ void inspect_result(Run& run) {
               fmt::format("{} rows, {} nonzeros in all", rows, result.root().at("coefficients/data").size()));
   }
   if (result.has("labels")) {
-    const std::vector<Id> labels = result.labels();
-    say_labels(run, labels, result.truth(std::ssize(labels)));
+    Assignment assignment;
+    assignment.labels = result.labels();
+    for (const double missing : result.root().number_attribute("missing_points"))
+      assignment.missing_points = static_cast<Index>(missing);
+    say_labels(run, assignment, result.clusters(), result.truth(std::ssize(assignment.labels)));
   }
   run.console.say("settings and times:");
   for (const auto& [name, value] : result.attributes()) run.console.say(fmt::format("  {:<22} {}", name, value));
@@ -40,6 +43,9 @@ void inspect_points(Run& run) {
       load_points(run.comm, *input.source, SolveOptions(), {80.0 * static_cast<double>(input.source->points()), 0});
   const Census census = take_census(run.comm, points.atoms);
   run.console.say(fmt::format("it would hold them as {}: {}", name_of(points.atoms.type), census.describe()));
+  say_missing(run.console, std::ssize(points.missing));
+  if (const std::string swamping = describe_swamping_feature(points, *input.source); !swamping.empty())
+    run.console.say(swamping);
 }
 
 }  // namespace

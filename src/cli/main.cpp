@@ -33,18 +33,21 @@ void execute(std::span<const std::string> arguments, const Stopwatch& since_star
 
 int run_program(std::span<const std::string> arguments) {
   const Stopwatch since_start;
+  const bool is_first = MpiRuntime::launcher_rank().value_or(0) == 0;
   if (const auto text = requested_text(arguments)) {
-    if (MpiRuntime::launcher_rank().value_or(0) == 0) fmt::print("{}", *text);
+    if (is_first) fmt::print("{}", *text);
     return 0;
   }
   catch_stop_signals();
-  const MpiRuntime mpi;
+  const Cores cores;  // before MPI starts its own threads
+  std::optional<MpiRuntime> mpi;
   try {
+    mpi.emplace();
     execute(arguments, since_start);
     return 0;
   } catch (const Error& error) {
     const std::string_view message = error.what();
-    if (MpiRuntime::is_root() && !message.empty()) {
+    if ((mpi ? MpiRuntime::is_root() : is_first) && !message.empty()) {
       error.failure() == Failure::stopped ? Console(true, false).note(message) : print_error(message);
     }
     return static_cast<int>(error.failure());

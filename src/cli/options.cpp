@@ -104,7 +104,8 @@ OptionGroup output_options(Settings& s) {
 }
 
 OptionGroup label_options(Settings& s) {
-  return Group("Labels as text").text("labels-out", "FILE", s.labels_out, "also write the labels, one per line");
+  return Group("Labels as text")
+      .text("labels-out", "FILE", s.labels_out, "also write the labels, one per line; - prints them");
 }
 
 OptionGroup model_options(Settings& s) {
@@ -232,7 +233,7 @@ std::span<const Command> commands() {
         checkpoint_options, run_options}},
       {"predict",
        "INPUT --model RESULT -o OUT",
-       "label new points by the subspaces of a clustering",
+       "label new points by an earlier clustering",
        "ensc predict new.h5 --model result.h5 -o predicted.h5",
        input_file,
        {predict_options, input_options, truth_options, output_options, label_options, run_options}},

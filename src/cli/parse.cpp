@@ -5,6 +5,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 
 #include "cli/options.hpp"
 #include "core/fail.hpp"
@@ -14,12 +15,35 @@ namespace {
 
 namespace po = boost::program_options;
 
-po::parsed_options read_config(const std::string& path, const OptionGroup& options,
-                               const po::variables_map& command_line) {
+/// Boost would cut a line at a # even inside quotes. So such a # becomes this, which no line can hold, for a while.
+constexpr char kQuotedHash = '\0';
+
+std::string read_config_text(const std::string& path) {
   std::ifstream file(path);
   if (!file || !std::filesystem::is_regular_file(path))
     refuse("cannot read the configuration file {}; check the path", path);
-  po::parsed_options parsed = po::parse_config_file(file, options, true);
+  std::string text;
+  for (std::string line; std::getline(file, line); text += line + '\n') {
+    const std::size_t equals = line.find_first_of("=#");
+    if (equals == std::string::npos || line[equals] == '#') continue;
+    const std::size_t start = std::min(line.find_first_not_of(" \t", equals + 1), line.size());
+    const bool quoted = line[start] == '"' || line[start] == '\'';
+    const std::size_t end = quoted ? line.find(line[start], start + 1) : line.find_first_of(" \t#", start);
+    if (end == std::string::npos) continue;
+    if (quoted) std::replace(&line[start], &line[end], '#', kQuotedHash);
+    if (!quoted && line[end] == '#' && line.find_first_not_of("0123456789.", start) < end)
+      refuse(
+          "in {}: the # in '{}' may start a comment or be part of the value; put a space before it, or quote the "
+          "value",
+          path, line);
+  }
+  return text;
+}
+
+po::parsed_options read_config(const std::string& path, const OptionGroup& options,
+                               const po::variables_map& command_line) {
+  std::istringstream text(read_config_text(path));
+  po::parsed_options parsed = po::parse_config_file(text, options, true);
   for (po::option& option : parsed.options) {
     std::string& key = option.string_key;
     if (key.starts_with("\xEF\xBB\xBF")) key.erase(0, 3);  // a byte order mark
@@ -34,6 +58,7 @@ po::parsed_options read_config(const std::string& path, const OptionGroup& optio
     std::string& value = option.value.at(0);
     if (value.size() > 1 && value.front() == value.back() && (value.front() == '"' || value.front() == '\''))
       value = value.substr(1, value.size() - 2);
+    std::ranges::replace(value, kQuotedHash, '#');
   }
   // Either of this pair on the command line overrides both.
   if (command_line.count("alpha") + command_line.count("gamma") > 0) {
@@ -73,6 +98,39 @@ void store_options(const Command& command, std::span<const std::string> argument
   }
 }
 
+/// An option that would change the model is refused where it has no effect. Others get a warning.
+void check_for_idle_options(Settings& settings) {
+  const Model& model = settings.options.model;
+  const RegressOptions& regress = settings.regress;
+  const bool is_regress = settings.command == "regress";
+  const bool is_greedy = model.method == Method::omp || (regress.penalty == Penalty::lp && regress.p == 0);
+  if (settings.given.contains("lambda") && (is_greedy || regress.penalty != Penalty::elastic_net))
+    refuse("--lambda serves only the elastic net, not {}; leave it out",
+           is_regress ? "this --penalty" : "--method omp");
+  const auto warn_if = [&](bool idle, const char* option, std::string_view reason) {
+    if (idle && settings.given.contains(option))
+      settings.warnings.push_back(fmt::format("--{} has no effect {}", option, reason));
+  };
+  const bool is_reused = !settings.result.empty();
+  warn_if(!is_greedy && (is_regress || model.lambda != 0) && !is_reused, "nonzeros",
+          "on this model, whose rows are never cut");
+  warn_if(is_regress && (is_greedy || regress.penalty == Penalty::min_norm), "gamma", "on this --penalty");
+  warn_if(settings.options.clusters.has_value(), "max-clusters", "without -k auto");
+  for (const char* option : {"first-active", "active-limit", "subsolver"})
+    warn_if(is_greedy || model.lambda == 0 || is_reused, option, "where no elastic net is solved");
+}
+
+void check_output_name(const std::string& output) {
+  if (output == "-") refuse("an HDF5 file cannot be printed; give -o a file name");
+  const std::string suffix = std::filesystem::path(output).extension();
+  if (suffix == ".h5ad" || suffix == ".loom" || suffix == ".mat") {
+    refuse(
+        "a result is a plain HDF5 file, which programs that read {} files cannot open; give -o a name that ends in "
+        ".h5",
+        suffix);
+  }
+}
+
 void complete(const Command& command, Settings& settings) {
   const auto require = [&](std::string_view name, const char* option, std::string_view spelling) {
     if (command.name == name && !settings.given.contains(option))
@@ -101,6 +159,8 @@ void complete(const Command& command, Settings& settings) {
     refuse("--time-limit must be a positive number of seconds");
   if (settings.dry_run && !settings.result.empty())
     refuse("--dry-run foresees a solve, which --coefficients skips; give one of them");
+  check_for_idle_options(settings);
+  check_output_name(settings.output);
   settings.regress.model = settings.options.model;
 }
 

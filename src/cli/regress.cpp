@@ -33,6 +33,7 @@ void run_regress(Run& run) {
                                                          : "global"}});
   run.publish(writer);
   say_coefficients(run.console, coefficients, describe(options));
+  say_missing(run.console, coefficients.missing_points);
   say_ending(run, coefficients.phases);
 }
 

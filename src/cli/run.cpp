@@ -4,17 +4,20 @@
 
 #include "cli/signals.hpp"
 #include "comm/runtime.hpp"
+#include "io/opened_files.hpp"
 #include "kernels/isa.hpp"
 
 namespace ensc::cli {
 
 Run::Run(const Settings& asked, const Stopwatch& since_start)
     : settings(asked),
-      console(MpiRuntime::is_root(), asked.quiet),
+      console(MpiRuntime::is_root(), asked.quiet, asked.prints_labels()),
       comm(MpiRuntime::world(), {asked.threads, [this](const Progress& progress) { console.progress(progress); },
                                  [this](std::string_view line) { console.note(line); },
                                  [this] { return caught_signal() != nullptr || out_of_time(); }}),
-      since_start_(since_start) {}
+      since_start_(since_start) {
+  for (const std::string& warning : settings.warnings) console.note("warning: " + warning);
+}
 
 Input Run::open(const InputRequest& request) {
   Input input;
@@ -33,18 +36,18 @@ Job& Run::begin() {
     if (!settings.labels_out.empty() && place(settings.labels_out) == place(settings.output)) {
       refuse("-o and --labels-out both name {}; give two names", settings.output);
     }
-    OutputPath::Rules rules{settings.force, {settings.input.file, settings.result, settings.config}};
-    for (std::string& linked : h5::files_opened()) rules.protected_files.push_back(std::move(linked));
+    OutputPath::Rules rules{settings.force, {settings.config}, files_opened()};
     if (!settings.checkpoint.empty()) {
       checkpoint_.emplace(comm, settings.checkpoint);
       rules.token = std::hash<std::string>()(fs::absolute(settings.checkpoint)) | 1U;
     }
     output_.emplace(comm, settings.output, rules);
-    if (!settings.labels_out.empty()) labels_out_.emplace(comm, settings.labels_out, rules);
+    if (!settings.labels_out.empty() && !settings.prints_labels())
+      labels_out_.emplace(comm, settings.labels_out, rules);
   }
   if (!settings.input.file.empty()) {
     console.note(fmt::format("running on {} node(s), {} rank(s), {} thread(s) in all, with {} kernels",
-                             comm.nodes(), comm.size(), comm.total_threads(), kernels::choose_instruction_set()));
+                             comm.nodes(), comm.size(), comm.total_threads(), kernels::instruction_set().name));
   }
   return job_.emplace(Job{comm, checkpoint_ ? *checkpoint_ : no_journal_});
 }
@@ -73,6 +76,9 @@ void Run::publish(Writer& writer, std::span<const Id> labels) {
     if (!comm.is_root()) return;
     output_->publish();
     if (labels_out_) labels_out_->publish();
+    if (!settings.prints_labels()) return;
+    fmt::print("{}\n", fmt::join(labels, "\n"));
+    if (std::fflush(stdout) != 0) fail("cannot print the labels: {}", std::strerror(errno));
   });
   if (checkpoint_) checkpoint_->remove();
   write_seconds_ = writing.seconds();

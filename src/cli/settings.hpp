@@ -33,6 +33,10 @@ struct Settings {
   bool dry_run = false;
   bool force = false;
   bool quiet = false;
+
+  std::vector<std::string> warnings;  ///< about options that have no effect
+
+  [[nodiscard]] bool prints_labels() const { return labels_out == "-"; }
 };
 
 }  // namespace ensc::cli

@@ -21,16 +21,22 @@ void say_coefficients(Console& console, const Coefficients& coefficients, std::s
   }
 }
 
-void say_labels(Run& run, std::span<const Id> labels, const std::optional<Truth>& truth) {
+void say_missing(Console& console, Index points) {
+  if (points > 0) say_field(console, "missing points", fmt::format("{}, with no value in any feature", points));
+}
+
+void say_labels(Run& run, const Assignment& assignment, Index clusters, const std::optional<Truth>& truth) {
   if (!run.comm.is_root()) return;
   Console& console = run.console;
-  std::vector<Index> sizes(1 + std::max(std::ranges::max(labels), 0));
+  const std::vector<Id>& labels = assignment.labels;
+  std::vector<Index> sizes(clusters);
   Index unassigned = 0;
   for (const Id label : labels) ++(label < 0 ? unassigned : sizes[label]);
   say_field(console, "cluster sizes", fmt::format("{}", fmt::join(sizes, " ")));
   if (unassigned > 0)
     say_field(console, "unassigned",
-              fmt::format("{} (label -1: zero points, or ones that nothing links to)", unassigned));
+              fmt::format("{} (label -1: zero or missing points, or ones that nothing links to)", unassigned));
+  say_missing(console, assignment.missing_points);
   if (truth) say_scores(console, score_labels(labels, truth->classes));
 }
 

@@ -2,9 +2,9 @@
 
 #include <atomic>
 #include <bit>
-#include <numeric>
 #include <optional>
 
+#include "coding/missing.hpp"
 #include "coding/survey.hpp"
 #include "comm/node_team.hpp"
 
@@ -63,17 +63,21 @@ Dictionary load_dictionary(const Communicator& comm, const PointSource& source, 
   });
   comm.merge({&unfit, 1});
   std::atomic<std::uint64_t> hash;
+  std::optional<MissingValues> missing;
   do {
     atoms.type = narrowest(unfit);
     dictionary.values.reset();
     const Index value_bytes = reserve(atoms.type);
     dictionary.values = team.allocate<std::byte>(atoms.count * atoms.dimension * value_bytes);
     hash = 0;
+    missing.emplace(source);
     team.for_each(source.pieces(), [&](Index number) {
       const bool at_hand = number == 0 && first;
-      const Piece piece = at_hand ? *std::exchange(first, std::nullopt) : source.read(number);
+      Piece piece = at_hand ? *std::exchange(first, std::nullopt) : source.read(number);
       const Survey found = at_hand ? of_first : survey(source, piece);
       hash += found.hash;
+      if (found.has_missing && comm.node_leader() == 0) missing->count(piece);
+      if (found.has_missing) clear_missing(piece);
       std::atomic_ref(unfit) |= found.unfit_types;
       if (narrowest(std::atomic_ref(unfit)) != atoms.type) return;
       with_type(atoms.type, [&]<class T>(T) {
@@ -86,8 +90,13 @@ Dictionary load_dictionary(const Communicator& comm, const PointSource& source, 
     comm.merge({&unfit, 1});
   } while (narrowest(unfit) != atoms.type);
   atoms.data = dictionary.values.get();
-  const auto first_node = comm.gather(std::vector{comm.node_leader() == 0 ? hash.load() : 0});
-  dictionary.identity = identity_of(source, std::reduce(first_node.begin(), first_node.end()));
+  comm.together([&] { source.require_unchanged(); });
+  const auto hashes = comm.gather(std::vector{std::pair{comm.node_leader(), hash.load()}});
+  std::uint64_t of_node = 0;
+  for (const auto& [leader, part] : hashes) of_node += leader == comm.node_leader() ? part : 0;
+  if (!comm.agree_on(of_node)) refuse("{} differs between nodes; give them all the same file", source.name());
+  dictionary.identity = identity_of(source, of_node);
+  dictionary.missing = missing->points(comm);
   return dictionary;
 }
 

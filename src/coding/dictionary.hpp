@@ -12,6 +12,7 @@ struct Dictionary {
   Atoms atoms;
   std::shared_ptr<void> values;
   SharedArray<double> scales;  ///< 0 for a zero point
+  std::vector<Id> missing;     ///< the points that have no value in any feature, which are held as zero
   std::uint64_t identity = 0;
   MemoryNeed need;  ///< of the whole job
 };

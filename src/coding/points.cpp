@@ -2,6 +2,8 @@
 
 #include "coding/projection.hpp"
 #include "comm/node_team.hpp"
+#include "core/memory_source.hpp"
+#include "core/sampling.hpp"
 #include "screen/order.hpp"
 
 namespace ensc {
@@ -17,13 +19,15 @@ Eigen::Map<Matrix> values_of(const Dictionary& dictionary) {
 /// The same on every rank: plain loops in a fixed order, relative to the peak so that nothing overflows.
 void fit_centre(const Dictionary& dictionary, const PointSource& source, Preprocessing& preprocessing) {
   const auto points = values_of(dictionary).leftCols(dictionary.atoms.dimension - 1);
-  const auto count = static_cast<double>(points.rows());
+  std::vector<Id> present;
+  std::ranges::set_difference(first_ids(points.rows()), dictionary.missing, std::back_inserter(present));
+  const auto count = static_cast<double>(present.size());
   const double peak = std::max(points.cwiseAbs().maxCoeff(), 1e-300);
   Eigen::RowVectorXd mean = Eigen::RowVectorXd::Zero(points.cols());
-  for (const auto& row : points.rowwise()) mean += (row - points.row(0)) / peak;
-  mean = mean / count + points.row(0) / peak;
+  for (const Id i : present) mean += (points.row(i) - points.row(present[0])) / peak;
+  mean = mean / count + points.row(present[0]) / peak;
   double squares = 0;
-  for (const auto& row : points.rowwise()) squares += (row / peak - mean).squaredNorm();
+  for (const Id i : present) squares += (points.row(i) / peak - mean).squaredNorm();
   if (squares == 0) refuse("all points of {} are the same, so --affine leaves them all zero", source.name());
   preprocessing.mean = peak * mean.transpose();
   preprocessing.radius = peak * std::sqrt(squares / count);
@@ -36,6 +40,9 @@ void lift(const Communicator& comm, const Dictionary& dictionary, const Preproce
     auto block = points.block(rows.begin, 0, rows.size(), points.cols() - 1);
     block = (block.rowwise() - preprocessing.mean.transpose()) / preprocessing.radius;
     points.col(points.cols() - 1).segment(rows.begin, rows.size()).setOnes();
+    for (Index i = rows.begin; i < rows.end; ++i) {
+      if (std::ranges::binary_search(dictionary.missing, i)) points.row(i).setZero();
+    }
   });
 }
 
@@ -51,15 +58,19 @@ Points load_preprocessed(const Communicator& comm, const PointSource& source, Pr
     const Matrix projected = projector.project(preprocessing.projection, !options.affine);
     dictionary = load_dictionary(comm, MatrixSource(projected, source.name()), load);
     dictionary.identity = projector.identity();
+    dictionary.missing = projector.missing();
   } else {
     dictionary = load_dictionary(comm, source, load);
   }
+  if (std::ssize(dictionary.missing) == source.points())
+    refuse("every point of {} is missing: its values are NaN or fill values, or were never written", source.name());
   if (options.affine) {
     if (preprocessing.mean.size() == 0) fit_centre(dictionary, source, preprocessing);
     lift(comm, dictionary, preprocessing);
   }
   set_scales(comm, dictionary, true);
   preprocessing.features = source.features();
+  preprocessing.feature_names = source.feature_names;
   return {std::move(dictionary), std::move(preprocessing)};
 }
 

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <numeric>
 
+#include "coding/missing.hpp"
 #include "coding/survey.hpp"
 #include "core/sparse.hpp"
 #include "kernels/products.hpp"
@@ -46,17 +47,20 @@ Projector::Projector(const Communicator& comm, const PointSource& source, Index 
   require_memory(comm, {0, 32 * cells + 1e8 * comm.threads()},
                  "use a smaller --reduce, or fewer ranks per node with more --threads");
   std::vector<Index> peaks(source.points());  // biased exponents
+  MissingValues missing(source);
   std::mutex mutex;
   std::uint64_t hash = 0;
   comm.share(source.pieces(), [&](Index number) {
     const Piece piece = source.read(number);
     const Survey found = survey(source, piece);
+    if (found.has_missing) missing.count(piece);
     const std::lock_guard lock(mutex);
     hash += found.hash;
     piece.for_each_entry([&](Index point, Index, double value) {
-      if (value != 0) peaks[point] = std::max<Index>(peaks[point], std::ilogb(value) + kExponentBias);
+      if (std::abs(value) > 0) peaks[point] = std::max<Index>(peaks[point], std::ilogb(value) + kExponentBias);
     });
   });
+  missing_ = missing.points(comm);
   comm.max(peaks);
   const auto hashes = comm.gather(std::vector{hash});
   identity_ = identity_of(source, std::reduce(hashes.begin(), hashes.end()));
@@ -64,7 +68,7 @@ Projector::Projector(const Communicator& comm, const PointSource& source, Index 
 
   FixedSum squares(source.points(), 1, 4.0 * static_cast<double>(source.features()));
   comm.share(source.pieces(), [&](Index number) {
-    Piece piece = source.read(number);
+    Piece piece = read(number);
     scale_points(piece, [&](Index point) { return std::scalbn(1.0, -exponents_[point]); });
     Matrix terms = Matrix::Zero(piece.points.size(), 1);
     piece.for_each_entry(
@@ -74,13 +78,19 @@ Projector::Projector(const Communicator& comm, const PointSource& source, Index 
   lengths_ = comm.total(squares).cwiseSqrt();
 }
 
+Piece Projector::read(Index number) const {
+  Piece piece = source_.read(number);
+  if (!missing_.empty()) clear_missing(piece);
+  return piece;
+}
+
 Matrix Projector::multiply(const Matrix& right, bool transpose, double bound) const {
   Vector inverse(lengths_.size());
   for (Index i = 0; i < inverse.size(); ++i)
     inverse[i] = lengths_[i] > 0 ? std::scalbn(1 / lengths_[i], -exponents_[i]) : 0;
   FixedSum sum(transpose ? source_.features() : source_.points(), right.cols(), bound);
   comm_.share(source_.pieces(), [&](Index number) {
-    Piece piece = source_.read(number);
+    Piece piece = read(number);
     scale_points(piece, [&](Index point) { return inverse[point]; });
     const Range inner = transpose ? piece.points : piece.features;
     const Range outer = transpose ? piece.features : piece.points;
@@ -100,6 +110,7 @@ Matrix Projector::project(const Matrix& axes, bool by_direction) const {
   Matrix padded = Matrix::Zero(axes.rows(), round_up(axes.cols(), kernels::kSparseWidthStep));
   padded.leftCols(axes.cols()) = axes;
   Matrix points = multiply(padded, false, 2).leftCols(axes.cols());
+  comm_.together([&] { source_.require_unchanged(); });
   for (Index i = 0; i < points.rows(); ++i) {
     // A point at right angles to the axes leaves only rounding, which must not pass for a direction.
     points.row(i) *= points.row(i).norm() < 1e-9 ? 0 : by_direction ? 1 : std::scalbn(lengths_[i], exponents_[i]);

@@ -14,6 +14,9 @@ class Projector {
 
   [[nodiscard]] std::uint64_t identity() const { return identity_; }
 
+  /// The points that have no value in any feature. They count as zero.
+  [[nodiscard]] const std::vector<Id>& missing() const { return missing_; }
+
   /// The leading uncentred principal axes as columns, by randomised subspace iteration.
   /// With `by_direction` they are those of the unit-length points.
   [[nodiscard]] Matrix principal_axes(Index count, bool by_direction, std::uint64_t seed) const;
@@ -22,12 +25,14 @@ class Projector {
   [[nodiscard]] Matrix project(const Matrix& axes, bool by_direction) const;
 
  private:
+  [[nodiscard]] Piece read(Index number) const;
   /// U * right, or U' * right, where U holds the unit-length points. The totals must stay within `bound`.
   [[nodiscard]] Matrix multiply(const Matrix& right, bool transpose, double bound) const;
 
   const Communicator& comm_;
   const PointSource& source_;
   std::uint64_t identity_ = 0;
+  std::vector<Id> missing_;
   std::vector<int> exponents_;  // point i is 2^exponents_[i] * lengths_[i] long
   Vector lengths_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "comm/communicator.hpp"
 #include "core/point_source.hpp"
 #include "kernels/atoms.hpp"
 
@@ -13,11 +14,15 @@ struct Survey {
   std::uint64_t unfit_types = 0;  ///< bit t is set if Stored t would change a value
   /// Summed over the pieces, a hash of the values that does not depend on type, layout or sparsity.
   std::uint64_t hash = 0;
+  bool has_missing = false;
 };
 
-/// Refuses a piece with a value that is not finite.
+/// Refuses a piece with an infinite value.
 Survey survey(const PointSource& source, const Piece& piece);
 
 std::uint64_t identity_of(const PointSource& source, std::uint64_t summed_hashes);
+
+/// Collective. Reads a source for its identity alone.
+std::uint64_t identity_of(const Communicator& comm, const PointSource& source);
 
 }  // namespace ensc

@@ -1,7 +1,5 @@
 #include "comm/communicator.hpp"
 
-#include <sched.h>
-
 #include <atomic>
 #include <cstdlib>
 #include <limits>
@@ -13,19 +11,6 @@
 
 namespace ensc {
 namespace {
-
-/// Each core that this rank may use counts as its share among the node's ranks that may use it too.
-int share_of_cores(MPI_Comm node) {
-  cpu_set_t allowed;
-  CPU_ZERO(&allowed);
-  sched_getaffinity(0, sizeof allowed, &allowed);
-  std::vector<int> users(CPU_SETSIZE);
-  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) users[cpu] = CPU_ISSET(cpu, &allowed) ? 1 : 0;
-  MPI_Allreduce(MPI_IN_PLACE, users.data(), CPU_SETSIZE, MPI_INT, MPI_SUM, node);
-  double share = 1e-9;
-  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) share += CPU_ISSET(cpu, &allowed) ? 1.0 / users[cpu] : 0;
-  return std::max(1, static_cast<int>(share));
-}
 
 int default_threads(int cores) {
   const char* asked = std::getenv("OMP_NUM_THREADS");
@@ -46,9 +31,10 @@ Communicator::Communicator(MPI_Comm parent, RunOptions options, Index largest_me
   MPI_Comm_size(node, &node_size_);
   int leader = rank_;
   MPI_Bcast(&leader, 1, MPI_INT, 0, node);
-  cores_ = share_of_cores(node);
+  share_of_cores_ = cores_.fair_share(node);
   MPI_Comm_free(&node);
-  if (options_.threads <= 0) options_.threads = default_threads(cores_);
+  if (options_.threads <= 0) options_.threads = default_threads(share_of_cores_);
+  cores_.free_team(loop_threads());
   int ranks = 0;
   MPI_Comm_size(all_, &ranks);
   leaders_.resize(ranks);
@@ -64,12 +50,25 @@ int Communicator::nodes() const {
   return count;
 }
 
+void Communicator::call_back(const std::function<void()>& callback) const {
+  try {
+    callback();
+  } catch (...) {
+    if (!callback_error_) callback_error_ = std::current_exception();
+  }
+}
+
 void Communicator::note(std::string_view line) const {
-  if (is_root() && options_.on_note) options_.on_note(line);
+  if (is_root() && options_.on_note) call_back([&] { options_.on_note(line); });
 }
 
 void Communicator::progress(const Progress& progress) const {
-  if (is_root() && options_.on_progress) options_.on_progress(progress);
+  if (is_root() && options_.on_progress) call_back([&] { options_.on_progress(progress); });
+}
+
+bool Communicator::stop_requested() const {
+  if (callback_error_) std::rethrow_exception(std::exchange(callback_error_, nullptr));
+  return options_.should_stop && options_.should_stop();
 }
 
 void Communicator::wait(std::span<MPI_Request> requests, Index bytes_sent) const {
@@ -91,27 +90,28 @@ void Communicator::wait(std::span<MPI_Request> requests, Index bytes_sent) const
 }
 
 void Communicator::together(const std::function<void()>& work) const {
-  auto failure = Failure::stopped;
+  std::optional<Failure> failure = Failure::running;
   std::string message;
   try {
     work();
-    if (stop_requested()) message = "stopped on request";
+    failure = stop_requested() ? std::optional(Failure::stopped) : std::nullopt;
+    if (failure) message = "stopped on request";
   } catch (const Error& error) {
     failure = error.failure();
     message = error.what();
   } catch (const std::bad_alloc&) {
-    failure = Failure::running;
     message = fmt::format("rank {} ran out of memory; use more nodes, a smaller --alpha or --reduce", rank_);
   } catch (const std::exception& error) {
-    failure = Failure::running;
     message = error.what();
+  } catch (...) {  // NOLINT(bugprone-empty-catch): it gets the message below
   }
+  if (failure && message.empty()) message = fmt::format("rank {} threw an exception that has no message", rank_);
   // The lowest rank speaks, and a fault outranks a stop.
   const Index silent = 2 * Index{size()};
-  Index speaker = message.empty() ? silent : rank_ + (failure == Failure::stopped ? size() : 0);
+  Index speaker = !failure ? silent : rank_ + (failure == Failure::stopped ? size() : 0);
   reduce(&speaker, 1, MPI_INT64_T, MPI_MIN);
   if (speaker == silent) return;
-  message.push_back(static_cast<char>(failure));
+  message.push_back(static_cast<char>(failure.value_or(Failure::running)));
   broadcast(message, static_cast<int>(speaker % size()));
   throw Error(static_cast<Failure>(message.back()), message.substr(0, message.size() - 1));
 }

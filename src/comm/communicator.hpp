@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "comm/cores.hpp"
 #include "core/bytes.hpp"
 #include "core/fixed_sum.hpp"
 #include "core/range.hpp"
@@ -44,13 +45,15 @@ class Communicator {
   /// The first rank on this node.
   [[nodiscard]] int node_leader() const { return leaders_[rank_]; }
   [[nodiscard]] int nodes() const;
+  [[nodiscard]] Index largest_message() const { return largest_message_; }
   [[nodiscard]] int threads() const { return options_.threads; }
   /// For parallel_for(). Its threads spin between loops, so more than the rank's share of cores would stall other
   /// ranks.
-  [[nodiscard]] int loop_threads() const { return std::min(threads(), cores_); }
+  [[nodiscard]] int loop_threads() const { return std::min(threads(), share_of_cores_); }
   [[nodiscard]] Index total_threads() const { return total_threads_; }
   [[nodiscard]] Traffic& traffic() const { return traffic_; }
-  [[nodiscard]] bool stop_requested() const { return options_.should_stop && options_.should_stop(); }
+  /// Also throws what a callback has thrown since, so call it where a failure reaches all ranks.
+  [[nodiscard]] bool stop_requested() const;
   void ignore_stops() { options_.should_stop = {}; }
   void note(std::string_view line) const;
   void progress(const Progress& progress) const;
@@ -70,6 +73,10 @@ class Communicator {
   [[nodiscard]] Matrix total(FixedSum& partial) const;
   [[nodiscard]] double max(double value) const;
   void max(std::span<Index> values) const { reduce(values.data(), std::ssize(values), MPI_INT64_T, MPI_MAX); }
+  /// Whether all ranks pass the same value.
+  [[nodiscard]] bool agree_on(std::uint64_t value) const {
+    return std::ranges::count(gather(std::vector{value}), value) == size();
+  }
   /// Bitwise or.
   void merge(std::span<std::uint64_t> words) const {
     reduce(words.data(), std::ssize(words), MPI_UINT64_T, MPI_BOR);
@@ -147,6 +154,7 @@ class Communicator {
     };
   }
 
+  void call_back(const std::function<void()>& callback) const;
   void wait(std::span<MPI_Request> requests, Index bytes_sent) const;
   void reduce(void* values, Index count, MPI_Datatype type, MPI_Op operation) const;
   void broadcast_bytes(std::span<std::byte> bytes, int root) const;
@@ -160,9 +168,11 @@ class Communicator {
   int node_rank_ = 0;
   int node_size_ = 1;
   std::vector<int> leaders_;
-  int cores_ = 1;
+  Cores cores_;
+  int share_of_cores_ = 1;
   Index total_threads_ = 1;
   mutable Traffic traffic_;
+  mutable std::exception_ptr callback_error_;
 };
 
 /// Runs `count` items on threads, without MPI. The first exception is rethrown.

@@ -7,7 +7,7 @@
 
 namespace ensc {
 
-/// Messages of any size under 2 GiB that neither side waits for. Those between two ranks arrive in order.
+/// Messages of any size that neither side waits for. Those between two ranks arrive in order.
 class Mailbox {
  public:
   struct Letter {
@@ -26,7 +26,7 @@ class Mailbox {
  private:
   struct Pending {
     Bytes bytes;
-    MPI_Request request = MPI_REQUEST_NULL;
+    std::vector<MPI_Request> parts{};
   };
 
   const Communicator& comm_;

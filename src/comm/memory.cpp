@@ -2,7 +2,10 @@
 
 #include <sys/resource.h>
 
+#include <filesystem>
 #include <fstream>
+
+#include "comm/cgroup.hpp"
 
 namespace ensc {
 namespace {
@@ -27,23 +30,6 @@ double unused_limit(decltype(RLIMIT_AS) resource, std::string_view used) {
 
 }  // namespace
 
-double cgroup_memory_limit(const fs::path& root) {
-  double least = HUGE_VAL;
-  std::ifstream groups(root / "proc/self/cgroup");
-  for (std::string number, controllers, group; std::getline(groups, number, ':') &&
-                                               std::getline(groups, controllers, ':') &&
-                                               std::getline(groups, group);) {
-    if (!controllers.empty() && controllers != "memory") continue;  // version 2 names no controller
-    for (fs::path path = fs::path(group).relative_path();; path = path.parent_path()) {
-      std::ifstream file(root / "sys/fs/cgroup" / controllers / path /
-                         (controllers.empty() ? "memory.max" : "memory.limit_in_bytes"));
-      if (double limit = 0; file >> limit) least = std::min(least, limit);
-      if (path.empty()) break;
-    }
-  }
-  return least;
-}
-
 std::string readable_bytes(double bytes) {
   if (bytes >= 1e12) return fmt::format("{:.1f} TB", bytes / 1e12);
   return bytes >= 1e9 ? fmt::format("{:.1f} GB", bytes / 1e9) : fmt::format("{:.0f} MB", std::ceil(bytes / 1e6));
@@ -58,7 +44,7 @@ void require_memory(const Communicator& comm, MemoryNeed need, std::string_view 
   comm.together([&] {
     const bool shared = comm.node_size() > 1;
     check(need.per_node(comm), proc_bytes("/proc/meminfo", "MemAvailable:", HUGE_VAL), "memory per node", remedy);
-    check(need.per_node(comm), cgroup_memory_limit("/"), "memory per node within its cgroup limit (Slurm's --mem)",
+    check(need.per_node(comm), cgroup_free_memory(), "memory per node within its cgroup limit (Slurm's --mem)",
           remedy);
     // Each thread reserves a stack and a heap of its own.
     check(need.shared + need.per_rank + 80e6 * comm.threads(), unused_limit(RLIMIT_AS, "VmSize:"),

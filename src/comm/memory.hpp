@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-
 #include "comm/communicator.hpp"
 
 namespace ensc {
@@ -14,11 +12,9 @@ struct MemoryNeed {
   [[nodiscard]] double per_node(const Communicator& comm) const { return shared + per_rank * comm.node_size(); }
 };
 
-/// Refuses a job that cannot fit in a node's memory, its cgroup, a rank's address space or /dev/shm. Collective.
+/// Refuses a need that does not fit beside what is already held: in a node's memory, its cgroup, a rank's address
+/// space or /dev/shm. Collective.
 void require_memory(const Communicator& comm, MemoryNeed need, std::string_view remedy);
-
-/// The least memory limit of this process's cgroups and their ancestors, or infinity. `root` stands for "/".
-double cgroup_memory_limit(const std::filesystem::path& root);
 
 /// Such as "1.5 GB".
 std::string readable_bytes(double bytes);

@@ -1,10 +1,14 @@
 #include "comm/node_team.hpp"
 
 #include <fcntl.h>
+#include <fmt/ranges.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstring>
+#include <random>
+
+#include "core/scope_exit.hpp"
 
 namespace ensc {
 namespace {
@@ -26,8 +30,11 @@ void NodeTeam::for_each(Index count, const std::function<void(Index)>& work) {
 }
 
 std::shared_ptr<void> NodeTeam::allocate_bytes(std::size_t bytes) {
-  const std::vector<pid_t> processes = comm_.gather(std::vector{getpid()});
-  const std::string name = fmt::format("/ensc-{}-{}", processes[comm_.node_leader()], comm_.node_leader());
+  // No one can guess the name, and an object that had it all the same would not be opened.
+  std::random_device random;
+  const std::array<unsigned, 4> own{random(), random(), random(), random()};
+  const std::string name =
+      fmt::format("/ensc-{:08x}", fmt::join(comm_.gather(std::vector{own})[comm_.node_leader()], ""));
   const bool shared = comm_.node_size() > 1;
   const bool leads = comm_.node_rank() == 0;
   int file = -1;
@@ -37,16 +44,16 @@ std::shared_ptr<void> NodeTeam::allocate_bytes(std::size_t bytes) {
       fail("cannot open shared memory in /dev/shm: {}; run one rank per node, with --threads",
            std::strerror(errno));
   };
-  const std::shared_ptr<void> closer(nullptr, [&](void*) {
+  const ScopeExit closer([&] {
     if (file >= 0) close(file);
   });
   {
     // The name goes before any page is taken, so that a killed job leaves no memory behind.
-    const std::shared_ptr<void> remover(nullptr, [&](void*) {
-      if (shared && leads) shm_unlink(name.c_str());
+    const ScopeExit remover([&] {
+      if (leads && file >= 0) shm_unlink(name.c_str());
     });
     comm_.together([&] {
-      if (shared && leads) open(O_CREAT | O_TRUNC);
+      if (shared && leads) open(O_CREAT | O_EXCL);
     });
     comm_.together([&] {
       if (!leads) open(0);

@@ -9,6 +9,7 @@ namespace ensc {
 /// MPI's lifetime, for a program's main().
 class MpiRuntime {
  public:
+  /// Refuses a launcher that cannot join the processes into one job, since each would then run all of it.
   MpiRuntime();
   ~MpiRuntime();
   MpiRuntime(const MpiRuntime&) = delete;

@@ -44,34 +44,21 @@ class PointSource {
   [[nodiscard]] virtual std::string name() const = 0;
   [[nodiscard]] virtual Index points() const = 0;
   [[nodiscard]] virtual Index features() const = 0;
+  /// Less any that are zero only because the source lacks them.
+  [[nodiscard]] virtual Index stored_features() const { return features(); }
   [[nodiscard]] virtual Index pieces() const = 0;
+  /// A missing value is NaN.
   [[nodiscard]] virtual Piece read(Index piece) const = 0;
-};
+  /// Called after reading. Refuses a source that has been written to meanwhile.
+  virtual void require_unchanged() const {}
 
-/// Points in memory, one per row, with any strides.
-class MatrixSource final : public PointSource {
- public:
-  using View = Eigen::Map<const Matrix, 0, Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>>;
-
-  explicit MatrixSource(const View& points, std::string name = "the matrix")
-      : points_(points), name_(std::move(name)) {}
-  explicit MatrixSource(const Matrix& points, std::string name = "the matrix")
-      : MatrixSource(View(points.data(), points.rows(), points.cols(), {points.cols(), 1}), std::move(name)) {}
-
-  [[nodiscard]] std::string name() const override { return name_; }
-  [[nodiscard]] Index points() const override { return points_.rows(); }
-  [[nodiscard]] Index features() const override { return points_.cols(); }
-  [[nodiscard]] Index pieces() const override { return divide_up(points(), height()); }
-  [[nodiscard]] Piece read(Index piece) const override {
-    const Range rows = block_range(piece, height(), points());
-    return {rows, {0, features()}, Piece::Form::dense, points_.middleRows(rows.begin, rows.size()), {}};
+  /// Such as "feature 3 (CD4)".
+  [[nodiscard]] std::string describe_feature(Index feature) const {
+    return "feature " + std::to_string(feature) +
+           (feature_names.empty() ? "" : " (" + feature_names[feature] + ")");
   }
 
- private:
-  [[nodiscard]] Index height() const { return divide_up(kPieceEntries, features() + 1); }
-
-  View points_;
-  std::string name_;
+  std::vector<std::string> feature_names;  ///< empty if it has none
 };
 
 }  // namespace ensc

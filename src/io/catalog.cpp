@@ -35,12 +35,16 @@ h5::Shape sparse_shape(const h5::Object& group) {
   return {static_cast<hsize_t>(shape[0]), static_cast<hsize_t>(shape[1])};
 }
 
+std::string stated_form(const h5::Object& group) {
+  return group.text_attribute("encoding-type") + group.text_attribute("h5sparse_format") +
+         group.text_attribute("format");
+}
+
 StoredMatrix::Form sparse_form(const h5::Object& group, const h5::Shape& shape) {
   using Form = StoredMatrix::Form;
-  const std::string said = group.text_attribute("encoding-type") + group.text_attribute("h5sparse_format") +
-                           group.text_attribute("format");
+  const std::string said = stated_form(group);
   if (group.has("jc") || said.starts_with("csr")) return Form::csr;
-  if (group.has("barcodes") || said.starts_with("csc")) return Form::csc;
+  if (is_tenx(group) || said.starts_with("csc")) return Form::csc;
   if (shape[0] == shape[1]) {
     refuse(
         "the square sparse matrix {} does not say whether it is CSR or CSC; set its attribute encoding-type to "
@@ -66,6 +70,15 @@ void list_below(const h5::Object& group, int depth, std::set<std::string>& seen,
 }
 
 }  // namespace
+
+bool is_tenx(const h5::Object& object) {
+  if (object.has("barcodes")) return true;
+  // Bioconductor leaves out the barcodes of unnamed cells.
+  if (!object.has("indptr") || !object.has("shape") || object.has_attribute("shape") ||
+      !stated_form(object).empty())
+    return false;
+  return static_cast<hsize_t>(object.at("indptr").size()) == sparse_shape(object)[1] + 1;
+}
 
 std::optional<h5::Object> StoredMatrix::part(const std::string& name) const {
   if (!object.has("jc")) return object.at(name);

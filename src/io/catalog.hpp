@@ -18,6 +18,9 @@ struct StoredMatrix {
   [[nodiscard]] std::optional<h5::Object> part(const std::string& name) const;
 };
 
+/// Whether it is a sparse matrix in the layout of 10x: CSC, with a column per cell.
+bool is_tenx(const h5::Object& object);
+
 /// Refuses an object that is not a numeric matrix.
 StoredMatrix as_matrix(const h5::Object& object);
 

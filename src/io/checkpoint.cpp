@@ -87,7 +87,7 @@ void Checkpoint::lock() {
   made_folder_ = fs::create_directories(folder_, error);
   // A killed job's ranks take a moment to die, so ask for a little while.
   for (int attempt = 0; attempt < 20; ++attempt) {
-    Descriptor file(folder_ / kLock, O_RDWR | O_CREAT);
+    Descriptor file(folder_ / kLock, O_RDWR | O_CREAT, DEFFILEMODE);
     if (!file)
       refuse("cannot use {} for checkpoints: {}; give a writable folder", folder_.string(),
              error ? error.message() : std::strerror(errno));

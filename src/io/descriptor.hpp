@@ -15,7 +15,8 @@ namespace ensc {
 class Descriptor {
  public:
   Descriptor() = default;
-  Descriptor(const std::filesystem::path& path, int flags) : file_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
+  Descriptor(const std::filesystem::path& path, int flags, mode_t mode = S_IRUSR | S_IWUSR)
+      : file_(open(path.c_str(), flags | O_CLOEXEC, mode)) {}
   Descriptor(Descriptor&& other) noexcept : file_(std::exchange(other.file_, -1)) {}
   Descriptor& operator=(Descriptor&& other) noexcept {
     std::swap(file_, other.file_);
@@ -28,6 +29,7 @@ class Descriptor {
   explicit operator bool() const { return file_ >= 0; }
   [[nodiscard]] int number() const { return file_; }
   [[nodiscard]] bool sync() const { return fdatasync(file_) == 0; }
+  [[nodiscard]] bool seek(off_t offset) const { return lseek(file_, offset, SEEK_SET) == offset; }
   [[nodiscard]] bool write_all(std::span<const std::byte> bytes) const {
     while (!bytes.empty()) {
       const ssize_t written = write(file_, bytes.data(), bytes.size());

@@ -2,11 +2,10 @@
 
 #include <climits>
 #include <filesystem>
-#include <set>
-#include <sstream>
 
 #include "core/fail.hpp"
 #include "io/filters.hpp"
+#include "io/opened_files.hpp"
 #include "io/sniff.hpp"
 
 namespace ensc::h5 {
@@ -14,24 +13,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::set<std::string>& opened_files() {
-  static std::set<std::string> files;
-  return files;
-}
-
 Shape shape_of(const Handle& space) {
   if (H5Sget_simple_extent_type(space.id()) != H5S_SIMPLE)
     return H5Sget_simple_extent_type(space.id()) == H5S_SCALAR ? Shape{} : Shape{0};
   Shape shape(H5Sget_simple_extent_ndims(space.id()));
   H5Sget_simple_extent_dims(space.id(), shape.data(), nullptr);
   return shape;
-}
-
-/// Saturates instead of overflowing.
-Index count_of(const Shape& shape) {
-  double count = 1;
-  for (const hsize_t length : shape) count *= static_cast<double>(length);
-  return static_cast<Index>(std::min(count, 0x1p53));
 }
 
 /// `read(type, buffer)` reads an attribute or dataset of `count` strings.
@@ -58,35 +45,45 @@ std::optional<std::vector<std::string>> strings_of(const Handle& stored, Index c
   return strings;
 }
 
-/// For HDF5's calls that return the length of a name, and fill a buffer if given one.
+}  // namespace
+
+Box intersection(Box one, const Box& other) {
+  for (std::size_t axis = 0; axis < one.size.size(); ++axis) {
+    const hsize_t end = std::min(one.corner[axis] + one.size[axis], other.corner[axis] + other.size[axis]);
+    one.corner[axis] = std::max(one.corner[axis], other.corner[axis]);
+    one.size[axis] = end - std::min(one.corner[axis], end);
+  }
+  return one;
+}
+
+Index count_of(const Shape& shape) {
+  double count = 1;
+  for (const hsize_t length : shape) count *= static_cast<double>(length);
+  return static_cast<Index>(std::min(count, 0x1p53));
+}
+
+Handle make_space(const Shape& shape) {
+  return Handle(shape.empty() ? H5Screate(H5S_SCALAR)
+                              : H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
+}
+
 std::string name_from(const std::function<ssize_t(char*, std::size_t)>& get) {
   std::string name(std::max<ssize_t>(get(nullptr, 0), 0), '\0');
   get(name.data(), name.size() + 1);
   return name;
 }
 
-/// Where HDF5 looks for the source file of a virtual dataset, in its order.
-std::vector<fs::path> source_candidates(fs::path source, const fs::path& holder) {
-  std::vector<fs::path> places;
-  if (source.is_absolute()) places.push_back(std::exchange(source, source.filename()));
-  const char* prefixes = std::getenv("HDF5_VDS_PREFIX");
-  std::istringstream list(prefixes == nullptr ? "" : prefixes);
-  for (std::string prefix; std::getline(list, prefix, ':');) {
-    constexpr std::string_view origin = "${ORIGIN}";
-    if (prefix.starts_with(origin)) prefix.replace(0, origin.size(), fs::absolute(holder).parent_path());
-    places.push_back(prefix / source);
-  }
-  places.insert(places.end(),
-                {holder.parent_path() / source, source, fs::weakly_canonical(holder).parent_path() / source});
-  return places;
-}
-
-}  // namespace
-
-std::unique_lock<std::mutex> lock() {
-  static std::mutex mutex;
+std::unique_lock<std::recursive_mutex> lock() {
+  static std::recursive_mutex mutex;
   std::unique_lock held(mutex);
-  [[maybe_unused]] static const bool started = (H5dont_atexit(), register_lzf(), true);
+  [[maybe_unused]] static const bool started = [] {
+    // Many shared file systems have no locks. Only this setting reaches the files that HDF5 opens for itself,
+    // behind links and virtual datasets, and it is read once, as the library starts.
+    setenv("HDF5_USE_FILE_LOCKING", "FALSE", 1);
+    H5dont_atexit();
+    register_lzf();
+    return true;
+  }();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   return held;
 }
@@ -102,17 +99,9 @@ std::string last_error() {
   return message.substr(0, message.find('\n'));
 }
 
-Handle select_box(hid_t dataset, const Shape& corner, const Shape& size) {
-  Handle space(H5Dget_space(dataset));
-  if (!size.empty()) H5Sselect_hyperslab(space.id(), H5S_SELECT_SET, corner.data(), nullptr, size.data(), nullptr);
-  return space;
-}
-
-std::vector<std::string> files_opened() { return {opened_files().begin(), opened_files().end()}; }
-
 Object::Object(Handle handle, std::string file, std::string path)
     : handle_(std::make_shared<Handle>(std::move(handle))), file_(std::move(file)), path_(std::move(path)) {
-  opened_files().insert(holder());
+  remember_opened(holder());
 }
 
 std::string Object::holder() const {
@@ -121,10 +110,8 @@ std::string Object::holder() const {
 
 Object Object::open_file(const std::string& file) {
   const FileKind kind = sniff(file);
-  lock();
-  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-  H5Pset_file_locking(access.id(), false, true);  // many shared file systems have no locks
-  const Handle opened(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access.id()));
+  const auto held = lock();
+  const Handle opened(H5Fopen(file.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
   if (!opened) refuse_file(file, kind, last_error());
   Handle root(H5Gopen2(opened.id(), "/", H5P_DEFAULT));
   if (!root) refuse_file(file, kind, last_error());
@@ -232,29 +219,6 @@ std::string Object::type_name() const {
   }
 }
 
-void Object::require_sources(hid_t creation, int depth) const {
-  if (depth > 16) refuse("the virtual dataset {} is its own source; write it again", name());
-  std::size_t count = 0;
-  H5Pget_virtual_count(creation, &count);
-  for (std::size_t i = 0; i < count; ++i) {
-    std::array<std::string, 2> source{
-        name_from([&](char* out, std::size_t size) { return H5Pget_virtual_filename(creation, i, out, size); }),
-        name_from([&](char* out, std::size_t size) { return H5Pget_virtual_dsetname(creation, i, out, size); })};
-    for (std::string& text : source) {  // of a numbered series, which ends at its first gap, the first must exist
-      for (std::size_t at = 0; (at = text.find('%', at)) != std::string::npos; ++at)
-        text.replace(at, 2, text[at + 1] == 'b' ? "0" : "%");
-    }
-    const auto places = source[0] == "." ? std::vector<fs::path>{holder()} : source_candidates(source[0], holder());
-    const auto place = std::ranges::find_if(places, [](const fs::path& path) { return fs::exists(path); });
-    const auto dataset = place == places.end() ? std::nullopt : open_file(*place).find(source[1]);
-    if (!dataset || !dataset->is_dataset()) {
-      refuse("the virtual dataset {} lacks its source, {} in {}; put that file back beside it", name(), source[1],
-             source[0]);
-    }
-    dataset->require_readable(depth + 1);
-  }
-}
-
 void Object::require_external_files(hid_t creation) const {
   const Handle access(H5Dget_access_plist(id()));
   hsize_t unplaced = size() * H5Tget_size(type().id());
@@ -272,13 +236,15 @@ void Object::require_external_files(hid_t creation) const {
     std::error_code error;
     if (fs::file_size(path, error) < offset + bytes || error)
       refuse("{} keeps its values in {}, which is missing or cut short; put that file back", name(), path.string());
-    opened_files().insert(path);
+    remember_opened(path);
   }
 }
 
-void Object::require_readable() const { require_readable(0); }
+void Object::require_numeric() const {
+  if (!is_numeric()) refuse("{} holds {} data, where numbers are needed", name(), type_name());
+}
 
-void Object::require_readable(int depth) const {
+void Object::require_readable() const {
   if (!is_dataset()) refuse("{} is a group, where a dataset is needed", name());
   const Handle creation(H5Dget_create_plist(id()));
   for (const Filter& filter : filters_of(creation.id())) {
@@ -290,17 +256,19 @@ void Object::require_readable(int depth) const {
     }
   }
   require_external_files(creation.id());
-  if (H5Pget_layout(creation.id()) == H5D_VIRTUAL) require_sources(creation.id(), depth);
 }
 
 void Object::refuse_unreadable(const std::string& cause) const {
   refuse("cannot read {}: {}; the file seems damaged, so copy or write it again", name(), cause);
 }
 
-void Object::read_box(const Shape& corner, const Shape& size, hid_t type, void* out) const {
+void Object::read_box(const Box& part, hid_t type, void* out) const {
+  const Shape& size = part.size;
   if (count_of(size) == 0) return;
-  const Handle memory(H5Screate_simple(static_cast<int>(size.size()), size.data(), nullptr));
-  const Handle box = select_box(id(), corner, size);
+  const Handle memory = make_space(size);
+  const Handle box(H5Dget_space(id()));
+  if (!size.empty())
+    H5Sselect_hyperslab(box.id(), H5S_SELECT_SET, part.corner.data(), nullptr, size.data(), nullptr);
   const Handle stored = this->type();
   if (H5Tget_class(stored.id()) != H5T_BITFIELD) {
     if (H5Dread(id(), type, memory.id(), box.id(), H5P_DEFAULT, out) < 0) refuse_unreadable(last_error());
@@ -312,7 +280,7 @@ void Object::read_box(const Shape& corner, const Shape& size, hid_t type, void* 
 }
 
 void Object::read_rows(Index first, Index rows, hid_t type, const std::function<void*(Index)>& resize) const {
-  if (!is_numeric()) refuse("{} holds {} data, where numbers are needed", name(), type_name());
+  require_numeric();
   Shape size = shape();
   Shape corner(size.size());
   if (rows >= 0) {
@@ -320,7 +288,7 @@ void Object::read_rows(Index first, Index rows, hid_t type, const std::function<
     corner[0] = first;
     size[0] = rows;
   }
-  read_box(corner, size, type, resize(count_of(size)));
+  read_box({corner, size}, type, resize(count_of(size)));
 }
 
 std::vector<std::string> Object::read_strings() const {

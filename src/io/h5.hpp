@@ -36,13 +36,13 @@ class Handle {
 };
 
 /// HDF5 is not thread safe: threads hold this around their calls. It also readies the library for the thread.
-std::unique_lock<std::mutex> lock();
+std::unique_lock<std::recursive_mutex> lock();
 
 /// The innermost message of the last failure.
 std::string last_error();
 
-/// Every file that an object was opened in so far, including those behind links and virtual datasets.
-std::vector<std::string> files_opened();
+/// For HDF5's calls that return the length of a name, and fill a buffer if given one.
+std::string name_from(const std::function<ssize_t(char*, std::size_t)>& get);
 
 template <class T>
 hid_t native_type() {
@@ -57,8 +57,19 @@ hid_t native_type() {
 
 using Shape = std::vector<hsize_t>;
 
-/// A dataspace with one box selected.
-Handle select_box(hid_t dataset, const Shape& corner, const Shape& size);
+struct Box {
+  Shape corner;
+  Shape size;
+};
+
+/// It has no cells if they do not meet.
+Box intersection(Box one, const Box& other);
+
+/// Saturates instead of overflowing.
+Index count_of(const Shape& shape);
+
+/// With every cell selected.
+Handle make_space(const Shape& shape);
 
 /// A group or dataset of a file that is open for reading. Failures are refusals that name it.
 class Object {
@@ -69,6 +80,8 @@ class Object {
   [[nodiscard]] hid_t id() const { return handle_->id(); }
   [[nodiscard]] const std::string& file() const { return file_; }
   [[nodiscard]] const std::string& path() const { return path_; }
+  /// The file that really holds it, which a link may make another.
+  [[nodiscard]] std::string holder() const;
   /// Such as "/X in data.h5".
   [[nodiscard]] std::string name() const { return path_ + " in " + file_; }
   [[nodiscard]] bool is_group() const { return H5Iget_type(id()) == H5I_GROUP; }
@@ -97,10 +110,11 @@ class Object {
   /// Such as "float32" or "string".
   [[nodiscard]] std::string type_name() const;
 
-  /// Refuses a dataset that lacks a filter, a virtual source or external storage, which HDF5 would read as zeros.
+  /// Refuses a dataset that lacks a filter or its external storage.
   void require_readable() const;
-  /// Reads a box, converted to `type`.
-  void read_box(const Shape& corner, const Shape& size, hid_t type, void* out) const;
+  void require_numeric() const;
+  /// Reads a box as it is stored, converted to `type`. For data from users, see Array.
+  void read_box(const Box& box, hid_t type, void* out) const;
   /// Reads rows from `first` on, or all.
   template <class T>
   [[nodiscard]] std::vector<T> read(Index first = 0, Index rows = -1) const {
@@ -116,12 +130,8 @@ class Object {
 
  private:
   Object(Handle handle, std::string file, std::string path);
-  /// The file that really holds it, which a link may make another.
-  [[nodiscard]] std::string holder() const;
   void read_rows(Index first, Index rows, hid_t type, const std::function<void*(Index)>& resize) const;
-  void require_sources(hid_t creation, int depth) const;
   void require_external_files(hid_t creation) const;
-  void require_readable(int depth) const;
 
   std::shared_ptr<Handle> handle_;
   std::string file_;

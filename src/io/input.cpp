@@ -5,6 +5,8 @@
 #include <filesystem>
 
 #include "core/fail.hpp"
+#include "io/array.hpp"
+#include "io/names.hpp"
 #include "io/sniff.hpp"
 #include "io/sources.hpp"
 #include "io/truth_reader.hpp"
@@ -51,7 +53,7 @@ struct AxisChoice {
 std::optional<AxisChoice> convention(const h5::Object& root, const StoredMatrix& matrix) {
   const std::string& path = matrix.object.path();
   if (matrix.object.text_attribute("ensc_points") == "rows") return {{Axis::rows, "as ensc generate writes them"}};
-  if (matrix.object.has("barcodes")) return {{Axis::columns, "as in all 10x files"}};
+  if (is_tenx(matrix.object)) return {{Axis::columns, "as in all 10x files"}};
   if (root.has("col_attrs") && root.has("row_attrs")) {
     return {
         {path == "/matrix" || path.starts_with("/layers/") ? Axis::columns : Axis::rows, "as in all loom files"}};
@@ -106,8 +108,7 @@ AxisChoice choose_axis(const h5::Object& root, const StoredMatrix& matrix, const
 /// A lone vector, held in memory.
 class VectorSource final : public PointSource {
  public:
-  explicit VectorSource(const h5::Object& vector)
-      : name_(vector.name()), values_((vector.require_readable(), vector.read<double>())) {}
+  explicit VectorSource(const h5::Object& vector) : name_(vector.name()), values_(read_array(vector)) {}
   [[nodiscard]] std::string name() const override { return name_; }
   [[nodiscard]] Index points() const override { return 1; }
   [[nodiscard]] Index features() const override { return std::ssize(values_); }
@@ -129,6 +130,7 @@ Input open_input(const InputRequest& request) {
   const h5::Object object = choose_matrix(root, request);
   if (request.one_vector_is_a_point && object.is_numeric() && vector_length(object) == request.features) {
     return {std::make_unique<VectorSource>(object),
+            {},
             {},
             object.path(),
             "rows",
@@ -155,6 +157,8 @@ Input open_input(const InputRequest& request) {
   }
   input.source =
       matrix.form == StoredMatrix::Form::dense ? dense_source(matrix, axis) : sparse_source(matrix, axis);
+  input.feature_namings = read_feature_names(root, object, reading.features);
+  if (!input.feature_namings.empty()) input.source->feature_names = input.feature_namings[0];
   if (labels) input.truth = read_truth(*labels);
   input.description = fmt::format("{} ({}): {} points of {} features; the points are its {}, {}", object.name(),
                                   matrix.describe(), reading.points, reading.features, input.points, reason);

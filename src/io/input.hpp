@@ -21,9 +21,10 @@ struct InputRequest {
 struct Input {
   std::unique_ptr<PointSource> source;
   std::optional<Truth> truth;
-  std::string dataset;      ///< as used
-  std::string points;       ///< as used
-  std::string description;  ///< how the file is read, and why
+  std::vector<std::vector<std::string>> feature_namings;  ///< the first is the source's own
+  std::string dataset;                                    ///< as used
+  std::string points;                                     ///< as used
+  std::string description;                                ///< how the file is read, and why
 };
 
 /// Chooses the matrix and the axis of its points, or refuses if either is in doubt. Reads none of its values.

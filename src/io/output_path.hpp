@@ -12,7 +12,9 @@ class OutputPath {
  public:
   struct Rules {
     bool force = false;                        ///< may replace an existing file
-    std::vector<std::string> protected_files;  ///< never replaced: the job's inputs
+    std::vector<std::string> protected_files;  ///< never replaced
+    std::vector<std::string>
+        inputs{};  ///< never replaced either, and no one may read the output who cannot read these
     /// Names the temporary file. A job that resumes with the same token reuses what a killed run left.
     std::uint64_t token = 0;
   };
@@ -26,7 +28,9 @@ class OutputPath {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::string& temporary() const { return temporary_; }
 
-  /// Rank 0 only. Takes disk space for the temporary file, creating it if need be.
+  /// Rank 0 only. Makes the temporary file afresh. Until publish(), only its owner may read it.
+  void create() const;
+  /// Rank 0 only. Takes disk space for it.
   void reserve(Index bytes) const;
   /// Rank 0 only. Writes the temporary file.
   void write_text(std::string_view text) const;
@@ -34,9 +38,13 @@ class OutputPath {
   void publish();
 
  private:
+  void choose_mode(const std::vector<std::string>& inputs);
+
   std::string name_;
   std::filesystem::path final_;
   std::string temporary_;
+  mode_t mode_ = 0;
+  gid_t group_ = 0;
   bool force_;
   bool owns_temporary_;
 };

@@ -31,6 +31,10 @@ void add_header(Writer& writer, std::string_view command, const std::vector<Phas
   }
 }
 
+void add_identity(Writer& writer, std::uint64_t input_identity) {
+  writer.attributes("/", {{"input_identity", fmt::format("{:016x}", input_identity)}});
+}
+
 void add_coefficients(Writer& writer, const Coefficients& coefficients) {
   writer.own("/coefficients", coefficients.rows, coefficients.atoms);
   writer.own("/points/gamma", coefficients.gamma);
@@ -42,8 +46,8 @@ void add_coefficients(Writer& writer, const Coefficients& coefficients) {
                           {"nonzeros", Index{model.nonzeros}},
                           {"first_active", Index{model.solver.first_active}},
                           {"active_limit", Index{model.solver.active_limit}},
-                          {"worst_violation", coefficients.worst_violation},
-                          {"input_identity", fmt::format("{:016x}", coefficients.input_identity)}});
+                          {"worst_violation", coefficients.worst_violation}});
+  add_identity(writer, coefficients.input_identity);
   if (model.alpha) writer.attributes("/", {{"alpha", *model.alpha}});
   if (model.gamma) writer.attributes("/", {{"gamma", *model.gamma}});
 }
@@ -55,6 +59,7 @@ void add_self_expression(Writer& writer, const Coefficients& coefficients) {
                           {"features", preprocessing.features},
                           {"reduce", Index{preprocessing.projection.cols()}},
                           {"affine", Index{preprocessing.mean.size() > 0 ? 1 : 0}}});
+  if (!preprocessing.feature_names.empty()) writer.whole("/names/features", preprocessing.feature_names);
   if (preprocessing.projection.size() > 0) writer.whole("/preprocessing/projection", preprocessing.projection);
   if (preprocessing.mean.size() == 0) return;
   writer.whole("/preprocessing/mean", preprocessing.mean);
@@ -65,6 +70,7 @@ void add_assignment(Writer& writer, const Assignment& assignment) {
   writer.own_part("/labels", assignment.labels, std::ssize(assignment.distance));
   writer.own("/points/distance", assignment.distance);
   writer.own("/points/next_distance", assignment.next_distance);
+  writer.attributes("/", {{"missing_points", assignment.missing_points}});
 }
 
 void add_clustering(Writer& writer, const Clustering& clustering) {
@@ -72,6 +78,11 @@ void add_clustering(Writer& writer, const Clustering& clustering) {
   writer.own("/affinity", clustering.affinity, clustering.coefficients.targets);
   writer.own("/embedding", clustering.embedding);
   writer.whole("/eigenvalues", clustering.eigenvalues);
+  writer.whole("/spectrum", clustering.spectrum);
+  const Exemplars& exemplars = clustering.exemplars;
+  writer.own("/exemplars/labels", exemplars.labels);
+  exemplars.dense.cols() > 0 ? writer.own("/exemplars/points", exemplars.dense)
+                             : writer.own("/exemplars/points", exemplars.sparse, clustering.subspaces.bases.cols());
   writer.whole("/subspaces/dimensions", clustering.subspaces.dimensions);
   writer.whole("/subspaces/bases", clustering.subspaces.bases);
   const std::vector<Candidate>& candidates = clustering.candidates;

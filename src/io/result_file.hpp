@@ -7,7 +7,7 @@
 // The layout of result files; docs/results.md describes it.
 namespace ensc {
 
-constexpr Index kResultFormat = 1;
+constexpr Index kResultFormat = 2;
 
 /// Root attributes that every result has, and the phases' costs.
 void add_header(Writer& writer, std::string_view command, const std::vector<Phase>& phases);
@@ -15,6 +15,7 @@ void add_header(Writer& writer, std::string_view command, const std::vector<Phas
 void add_coefficients(Writer& writer, const Coefficients& coefficients);
 /// The settings of self-expression, and the fitted preprocessing.
 void add_self_expression(Writer& writer, const Coefficients& coefficients);
+void add_identity(Writer& writer, std::uint64_t input_identity);
 void add_assignment(Writer& writer, const Assignment& assignment);
 /// Includes the assignment, but not the coefficients.
 void add_clustering(Writer& writer, const Clustering& clustering);

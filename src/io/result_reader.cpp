@@ -6,16 +6,9 @@
 
 #include "comm/partition.hpp"
 #include "io/result_file.hpp"
+#include "io/sources.hpp"
 
 namespace ensc {
-namespace {
-
-Index dimension_of(const Preprocessing& preprocessing) {
-  return (preprocessing.projection.size() > 0 ? preprocessing.projection.cols() : preprocessing.features) +
-         (preprocessing.mean.size() > 0 ? 1 : 0);
-}
-
-}  // namespace
 
 ResultReader::ResultReader(const std::string& file) : root_(h5::Object::open_file(file)) {
   if (!is_result(root_))
@@ -62,10 +55,15 @@ Preprocessing ResultReader::preprocessing() const {
     if (preprocessing.projection.rows() != preprocessing.features) malformed("its projection has the wrong shape");
   }
   if (number(root_, "affine") > 0) {
-    const Index width = dimension_of(preprocessing);
+    const Index width = preprocessing.dimension();
     preprocessing.mean = matrix("preprocessing/mean").reshaped();
     preprocessing.radius = number(root_.at("preprocessing"), "radius");
     if (preprocessing.mean.size() != width || !(preprocessing.radius > 0)) malformed("its mean or radius is wrong");
+  }
+  if (has("names/features")) {
+    preprocessing.feature_names = root_.at("names/features").read_strings();
+    if (std::ssize(preprocessing.feature_names) != preprocessing.features)
+      malformed("it names too few or too many features");
   }
   return preprocessing;
 }
@@ -105,14 +103,53 @@ Coefficients ResultReader::coefficients(const Communicator& comm) const {
   read("rounds", result.rounds);
   read("same_as", result.same_as);
   result.worst_violation = number(root_, "worst_violation");
-  result.input_identity = std::strtoull(root_.text_attribute("input_identity").c_str(), nullptr, 16);
-  Model& model = result.model;
+  result.input_identity = input_identity().value_or(0);
+  result.model = model();
+  return result;
+}
+
+std::optional<std::uint64_t> ResultReader::input_identity() const {
+  if (!root_.has_attribute("input_identity")) return std::nullopt;
+  return std::strtoull(root_.text_attribute("input_identity").c_str(), nullptr, 16);
+}
+
+Model ResultReader::model() const {
+  Model model;
   model.lambda = number(root_, "lambda");
   model.nonzeros = static_cast<int>(number(root_, "nonzeros"));
+  model.solver.first_active = static_cast<int>(number(root_, "first_active"));
+  model.solver.active_limit = static_cast<int>(number(root_, "active_limit"));
   model.method = root_.text_attribute("method") == "omp" ? Method::omp : Method::elastic_net;
   if (root_.has_attribute("alpha")) model.alpha = number(root_, "alpha");
   if (root_.has_attribute("gamma")) model.gamma = number(root_, "gamma");
-  return result;
+  return model;
+}
+
+FittedModel ResultReader::fitted_model() const {
+  FittedModel fitted;
+  fitted.subspaces = subspaces();
+  fitted.preprocessing = preprocessing();
+  fitted.model = model();
+  if (number(root_, "format_version") == 1) {
+    const auto own = root_.at("points/distance").read<double>();
+    const auto other = root_.at("points/next_distance").read<double>(0, std::ssize(own));
+    constexpr double rounding = 1e-6;  // of a distance near zero
+    Index nearest = 0;
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      fitted.points += std::isnan(own[i]) ? 0 : 1;
+      nearest += own[i] + rounding < other[i] || (!std::isnan(own[i]) && std::isnan(other[i])) ? 1 : 0;
+    }
+    fitted.share_nearest = static_cast<double>(nearest) / static_cast<double>(fitted.points);
+    return fitted;
+  }
+  const StoredMatrix points = as_matrix(root_.at("exemplars/points"));
+  fitted.exemplars = (points.form == StoredMatrix::Form::dense ? dense_source : sparse_source)(points, Axis::rows);
+  const auto& labels = fitted.exemplar_labels = root_.at("exemplars/labels").read<Id>();
+  if (labels.empty() || std::ssize(labels) != fitted.exemplars->points() || std::ranges::min(labels) < 0 ||
+      std::ranges::max(labels) >= std::ssize(fitted.subspaces.dimensions) ||
+      fitted.exemplars->features() != fitted.preprocessing.dimension())
+    malformed("its exemplars have the wrong shape or labels");
+  return fitted;
 }
 
 Subspaces ResultReader::subspaces() const {
@@ -121,7 +158,7 @@ Subspaces ResultReader::subspaces() const {
   const auto& dimensions = subspaces.dimensions;
   if (dimensions.empty() || std::ranges::min(dimensions) < 0 ||
       std::reduce(dimensions.begin(), dimensions.end(), Index{0}) != subspaces.bases.rows() ||
-      subspaces.bases.cols() != dimension_of(preprocessing())) {
+      subspaces.bases.cols() != preprocessing().dimension()) {
     malformed("its subspaces have the wrong shape");
   }
   return subspaces;
@@ -129,8 +166,7 @@ Subspaces ResultReader::subspaces() const {
 
 std::vector<Id> ResultReader::labels() const {
   std::vector<Id> labels = root_.at("labels").read<Id>();
-  const auto most = static_cast<Id>(number(root_, "clusters"));
-  if (labels.empty() || std::ranges::min(labels) < -1 || std::ranges::max(labels) >= most)
+  if (labels.empty() || std::ranges::min(labels) < -1 || std::ranges::max(labels) >= clusters())
     malformed("its labels are out of range");
   return labels;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "comm/communicator.hpp"
+#include "core/fitted_model.hpp"
 #include "core/truth.hpp"
 #include "ensc/results.hpp"
 #include "io/h5.hpp"
@@ -26,7 +27,9 @@ class ResultReader {
   [[nodiscard]] Coefficients coefficients(const Communicator& comm) const;
   /// Some rows of a square CSR group.
   [[nodiscard]] SparseRows sparse_rows(const std::string& path, Index size, Range rows) const;
-  [[nodiscard]] Subspaces subspaces() const;
+  [[nodiscard]] FittedModel fitted_model() const;
+  [[nodiscard]] std::optional<std::uint64_t> input_identity() const;
+  [[nodiscard]] Id clusters() const { return static_cast<Id>(number(root_, "clusters")); }
   [[nodiscard]] std::vector<Id> labels() const;
   /// The known labels of so many points, if the job was given any.
   [[nodiscard]] std::optional<Truth> truth(Index points) const;
@@ -34,6 +37,8 @@ class ResultReader {
   [[nodiscard]] std::vector<std::pair<std::string, std::string>> attributes() const;
 
  private:
+  [[nodiscard]] Model model() const;
+  [[nodiscard]] Subspaces subspaces() const;
   [[noreturn]] void malformed(std::string_view fault) const;
   [[nodiscard]] double number(const h5::Object& holder, const char* name) const;
   [[nodiscard]] Matrix matrix(const std::string& path) const;

@@ -17,9 +17,9 @@ std::string single_quoted(const std::string& text, std::string_view escape) {
   return result + "'";
 }
 
-std::string python_line(std::string_view array, const std::string& file) {
-  return fmt::format(R"(python3 -c 'import sys, h5py, numpy; h5py.File(sys.argv[2], "x")["X"] = {}' {} {})", array,
-                     single_quoted(file, R"('\'')"), single_quoted(file + ".h5", R"('\'')"));
+std::string python_line(std::string_view arrays, const std::string& file) {
+  return fmt::format(R"(python3 -c 'import sys, h5py, numpy; h5py.File(sys.argv[2], "x").update({})' {} {})",
+                     arrays, single_quoted(file, R"('\'')"), single_quoted(file + ".h5", R"('\'')"));
 }
 
 }  // namespace
@@ -47,13 +47,16 @@ void refuse_file(const std::string& file, FileKind kind, const std::string& caus
   switch (kind) {
     case FileKind::npy:
       refuse("{} is a NumPy file, not an HDF5 file; convert it with: {}", file,
-             python_line("numpy.load(sys.argv[1])", file));
+             python_line("X=numpy.load(sys.argv[1])", file));
     case FileKind::npz:
-      refuse("{} is a zip archive, not an HDF5 file; if it is NumPy's, convert its first array with: {}", file,
-             python_line("next(iter(numpy.load(sys.argv[1]).values()))", file));
+      refuse(
+          "{} is a zip archive, not an HDF5 file; if it is NumPy's, convert its numeric arrays with: {}", file,
+          python_line(
+              R"({name: array for name, array in numpy.load(sys.argv[1]).items() if array.dtype.kind in "biuf"})",
+              file));
     case FileKind::text:
       refuse("{} is text, not an HDF5 file; convert CSV (raising skiprows for a header) with: {}", file,
-             python_line(R"(numpy.loadtxt(sys.argv[1], delimiter=",", skiprows=0))", file));
+             python_line(R"(X=numpy.loadtxt(sys.argv[1], delimiter=",", skiprows=0))", file));
     case FileKind::old_matlab:
       refuse(
           "{} is a MATLAB v5 or v7 file, not an HDF5 file; convert it in MATLAB with: s = load({}); save({}, "

@@ -2,6 +2,7 @@
 
 #include "core/point_source.hpp"
 #include "io/catalog.hpp"
+#include "io/opened_files.hpp"
 
 namespace ensc {
 
@@ -27,6 +28,7 @@ class StoredSource : public PointSource {
   [[nodiscard]] std::string name() const override { return matrix_.object.name(); }
   [[nodiscard]] Index points() const override { return reading_.points; }
   [[nodiscard]] Index features() const override { return reading_.features; }
+  void require_unchanged() const override { require_opened_files_unchanged(); }
 
  protected:
   StoredMatrix matrix_;

@@ -2,6 +2,7 @@
 
 #include "core/fail.hpp"
 #include "core/sparse.hpp"
+#include "io/array.hpp"
 #include "io/sources.hpp"
 
 namespace ensc {
@@ -11,27 +12,27 @@ namespace {
 class SparseSource final : public StoredSource {
  public:
   SparseSource(const StoredMatrix& matrix, Axis axis)
-      : StoredSource(matrix, axis),
-        by_point_((matrix.form == StoredMatrix::Form::csr) == (axis == Axis::rows)),
-        indices_(matrix.part("indices")),
-        values_(matrix.part("data")) {
+      : StoredSource(matrix, axis), by_point_((matrix.form == StoredMatrix::Form::csr) == (axis == Axis::rows)) {
     const Index lines = by_point_ ? points() : features();
     if (std::max(lines, width()) > std::numeric_limits<Id>::max()) return;  // refused for its size before any read
     const h5::Object pointers = *matrix.part("indptr");
-    for (const auto& part : {std::optional(pointers), indices_, values_}) {
+    const auto indices = matrix.part("indices");
+    const auto values = matrix.part("data");
+    for (const auto& part : {std::optional(pointers), indices, values}) {
       if (!part) continue;
       if (part->shape().size() != 1 || !part->is_numeric())
         malformed(fmt::format("{} is not a vector of real numbers but {}", part->path(), part->type_name()));
-      part->require_readable();
     }
+    if (indices) indices_ = open_array(*indices);
+    if (values) values_ = open_array(*values);
     if (pointers.size() != lines + 1)
       malformed(fmt::format("its shape calls for {} index pointers, but {} has {}", lines + 1, pointers.path(),
                             pointers.size()));
-    offsets_ = whole_numbers(pointers, 0, lines + 1);
+    offsets_ = whole_numbers(*open_array(pointers), 0, lines + 1);
     if (offsets_[0] != 0 || !std::ranges::is_sorted(offsets_))
       malformed(fmt::format("the index pointers in {} do not rise from 0", pointers.path()));
-    const Index index_count = indices_ ? indices_->size() : 0;
-    const Index value_count = values_ ? values_->size() : 0;
+    const Index index_count = indices ? indices->size() : 0;
+    const Index value_count = values ? values->size() : 0;
     // Only MATLAB stores spare entries.
     if (offsets_.back() > std::min(index_count, value_count) ||
         (offsets_.back() < std::max(index_count, value_count) && !matrix.object.has("jc"))) {
@@ -53,9 +54,8 @@ class SparseSource final : public StoredSource {
     std::vector<Index> indices;
     std::vector<double> values;
     if (count > 0) {
-      const auto lock = h5::lock();
       indices = whole_numbers(*indices_, first, count);
-      values = values_->read<double>(first, count);
+      values = numbers(*values_, first, count);
     }
     std::vector<Entry> entries;
     entries.reserve(count);
@@ -83,20 +83,27 @@ class SparseSource final : public StoredSource {
     refuse("the sparse matrix {} is malformed: {}; write it again", name(), fault);
   }
 
-  /// HDF5 would round a fraction silently.
-  [[nodiscard]] std::vector<Index> whole_numbers(const h5::Object& vector, Index first, Index count) const {
-    if (H5Tget_class(vector.type().id()) == H5T_FLOAT) {
-      for (const double value : vector.read<double>(first, count)) {
-        if (!(std::abs(value) < 0x1p53) || value != std::floor(value))
-          malformed(fmt::format("{} holds the index {}", vector.path(), value));
-      }
+  static std::vector<double> numbers(const Array& vector, Index first, Index count) {
+    std::vector<double> values(count);
+    vector.read({{static_cast<hsize_t>(first)}, {static_cast<hsize_t>(count)}}, values);
+    return values;
+  }
+
+  [[nodiscard]] std::vector<Index> whole_numbers(const Array& vector, Index first, Index count) const {
+    std::vector<Index> whole;
+    whole.reserve(count);
+    for (const double value : numbers(vector, first, count)) {
+      if (std::isnan(value)) malformed("some of its indices are missing, or were never written");
+      if (!(std::abs(value) < 0x1p53) ||
+          value != static_cast<double>(whole.emplace_back(static_cast<Index>(value))))
+        malformed(fmt::format("it holds the index {}", value));
     }
-    return vector.read<Index>(first, count);
+    return whole;
   }
 
   bool by_point_;
-  std::optional<h5::Object> indices_;
-  std::optional<h5::Object> values_;
+  std::unique_ptr<Array> indices_;
+  std::unique_ptr<Array> values_;
   std::vector<Index> offsets_;
   std::vector<Index> starts_;
 };

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "core/fail.hpp"
+#include "io/array.hpp"
 
 namespace ensc {
 namespace {
@@ -23,19 +24,29 @@ Truth number_classes(const std::vector<Value>& values, IsMissing is_missing) {
   return truth;
 }
 
+/// For integers that float64 cannot tell apart. `rounded` says which are missing.
+template <class Whole>
+Truth number_huge_classes(const h5::Object& dataset, const std::vector<double>& rounded) {
+  const std::vector<Whole> values = dataset.read<Whole>();
+  return number_classes(values, [&](const Whole& value) { return std::isnan(rounded[&value - values.data()]); });
+}
+
 Truth read_plain(const h5::Object& dataset) {
   dataset.require_readable();
   const h5::Handle type = dataset.type();
-  const auto never = [](auto) { return false; };
-  if (H5Tget_class(type.id()) == H5T_STRING)
-    return number_classes(dataset.read_strings(), [](const std::string& text) { return text.empty(); });
+  if (H5Tget_class(type.id()) == H5T_STRING) {
+    const std::string fill = dataset.text_attribute("_FillValue");
+    const std::string missing = dataset.text_attribute("missing_value");
+    return number_classes(dataset.read_strings(),
+                          [&](const std::string& text) { return text.empty() || text == fill || text == missing; });
+  }
   if (!dataset.is_numeric())
     refuse("{} holds {} data; save the labels as integers or strings", dataset.name(), dataset.type_name());
-  if (H5Tget_class(type.id()) != H5T_FLOAT) {
-    return H5Tget_sign(type.id()) == H5T_SGN_NONE ? number_classes(dataset.read<std::uint64_t>(), never)
-                                                  : number_classes(dataset.read<Index>(), never);
-  }
-  const auto values = dataset.read<double>();
+  const std::vector<double> values = read_array(dataset);
+  if (H5Tget_class(type.id()) == H5T_INTEGER &&
+      std::ranges::any_of(values, [](double value) { return std::abs(value) >= 0x1p53; }))
+    return H5Tget_sign(type.id()) == H5T_SGN_NONE ? number_huge_classes<std::uint64_t>(dataset, values)
+                                                  : number_huge_classes<Index>(dataset, values);
   for (std::size_t point = 0; point < values.size(); ++point) {
     if (std::isinf(values[point]) || (!std::isnan(values[point]) && values[point] != std::floor(values[point]))) {
       refuse("{}: point {} has the label {}, which is not a whole number; give --truth a vector of classes",
@@ -46,13 +57,13 @@ Truth read_plain(const h5::Object& dataset) {
 }
 
 Truth read_categorical(const h5::Object& codes, const h5::Object& categories) {
-  codes.require_readable();
   const Truth listed =
       H5Tget_class(categories.type().id()) == H5T_FLOAT
           ? number_classes(categories.read<double>(), [](double value) { return std::isnan(value); })
           : read_truth(categories);
   std::vector<std::string> values;
-  for (const Index code : codes.read<Index>()) {
+  for (const double stored : read_array(codes)) {
+    const auto code = std::isnan(stored) ? -1 : static_cast<Index>(std::clamp(stored, -0x1p53, 0x1p53));
     if (code < -1 || code >= std::ssize(listed.classes))
       refuse("{}: point {} has the code {}, but there are {} categories; write the column again", codes.name(),
              values.size(), code, listed.classes.size());

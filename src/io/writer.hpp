@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "io/descriptor.hpp"
 #include "io/h5.hpp"
 #include "io/output_path.hpp"
 
@@ -12,9 +13,12 @@ using Attributes = std::vector<std::pair<std::string, Attribute>>;
 
 /// Collects what an HDF5 file will hold, then writes it from all ranks. Every rank makes the same calls.
 /// Arrays are not copied, so they must outlive write().
+///
+/// Rank 0 lays the file out with contiguous datasets, and each rank then writes its rows at their offsets. MPI-IO
+/// would do no more, and it fails on 2 GiB at once, on long paths and on paths with a colon.
 class Writer {
  public:
-  explicit Writer(const Communicator& comm) : comm_(comm) {}
+  explicit Writer(const Communicator& comm) : comm_(comm) { h5::lock(); }
 
   void attributes(const std::string& path, const Attributes& attributes);
 
@@ -34,7 +38,10 @@ class Writer {
     own_rows(path, values.data(), count);
     datasets_.back().values = values.data() + datasets_.back().first_row;
   }
-  void own(const std::string& path, const Matrix& rows) { own_rows(path, rows.data(), rows.rows(), rows.cols()); }
+  template <class T>
+  void own(const std::string& path, const MatrixOf<T>& rows) {
+    own_rows(path, rows.data(), rows.rows(), rows.cols());
+  }
   /// A CSR group in AnnData's layout.
   void own(const std::string& path, const SparseRows& rows, Index columns);
 
@@ -65,6 +72,12 @@ class Writer {
     std::optional<Index> columns;
     Index first_row = 0;
     Index total_rows = 0;
+
+    [[nodiscard]] Index row_bytes() const {
+      return columns.value_or(1) * static_cast<Index>(H5Tget_size(stored_type));
+    }
+    /// Writes this rank's rows, given where the dataset starts.
+    [[nodiscard]] bool write(const Descriptor& file, Index offset) const;
   };
 
   template <class T>
@@ -74,6 +87,7 @@ class Writer {
     return kept->data();
   }
   void add(Dataset dataset);
+  std::vector<Index> lay_out(const OutputPath& output);
   hid_t string_type(std::size_t length);
   void write_attribute(hid_t object, const std::string& name, const Attribute& value, const OutputPath& output);
 

@@ -54,15 +54,18 @@ HWY_INLINE double longest_half(const std::int8_t* codes, int64_t quads) {
   return std::sqrt(most);
 }
 
+bool sums_in_halves() { return kMayHaveVnni && !instruction_set().vnni; }
+
 Rounded round_to_codes(std::span<const double> values, double least_step, const TileShape& shape, Side side,
                        std::int8_t* codes) {
   const int64_t quads = shape.quads[kDepths];
   // A pair of products must fit 16 bits without VNNI, and any sum must fit 32.
-  const int64_t largest = side == Side::atom ? 127 : std::min<int64_t>(kSumsInHalves ? 63 : 127, (1 << 21) / quads);
+  const int64_t largest =
+      side == Side::atom ? 127 : std::min<int64_t>(sums_in_halves() ? 63 : 127, (1 << 21) / quads);
   Rounded rounded{std::max(largest_magnitude(values) / static_cast<double>(largest), least_step)};
   std::fill(codes + values.size(), codes + 4 * quads, 0);
   rounded.error = round_scaled(values, 1 / rounded.step, codes);
-  if (kSumsInHalves || side == Side::atom) {  // ranks that share tiles may differ in instruction set
+  if (sums_in_halves() || side == Side::atom) {  // ranks that share tiles may differ in instruction set
     // 256 * 127 < 2^15, and rounding changes the length of a half by at most 2.
     const double limit = side == Side::atom ? 256 : 127;
     if (const double longest = longest_half(codes, quads); longest > limit) {
@@ -80,13 +83,14 @@ Rounded round_to_codes(std::span<const double> values, double least_step, const 
 }
 
 void cancel_offsets(std::span<const std::int8_t> codes, int32_t* HWY_RESTRICT offsets) {
+  const bool halves = sums_in_halves();
   int32_t low = 0;
   int32_t high = 0;
   for (int64_t quad = 0; quad < std::ssize(codes) / 4; ++quad) {
-    if (kSumsInHalves && quad % kRunQuads == 0) low = high = 0;
+    if (halves && quad % kRunQuads == 0) low = high = 0;
     low -= 128 * (codes[4 * quad] + codes[4 * quad + 1]);
     high -= 128 * (codes[4 * quad + 2] + codes[4 * quad + 3]);
-    offsets[quad] = kSumsInHalves ? (low & 0xFFFF) | high << 16 : low + high;
+    offsets[quad] = halves ? (low & 0xFFFF) | high << 16 : low + high;
   }
 }
 

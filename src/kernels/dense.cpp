@@ -159,7 +159,8 @@ HWY_INLINE void store_totals(const Vec<std::int32_t>* sums, double scale, double
 #endif
 }
 
-void gram_short(Block<const std::int16_t> rows, double step, Block<double> out, int64_t known) {
+template <bool Vnni>
+void gram_of_shorts(Block<const std::int16_t> rows, double step, Block<double> out, int64_t known) {
   constexpr int height = kHas32Registers ? 4 : 2;
   const auto load = [&](int64_t row, int64_t k) HWY_ATTR {
     return hn::Load(kTag<std::int32_t>,
@@ -176,7 +177,7 @@ void gram_short(Block<const std::int16_t> rows, double step, Block<double> out, 
           ENSC_UNROLL for (int c = 0; c < 4; ++c) others[c] = load(j + c, k);
           ENSC_UNROLL for (int r = 0; r < height; ++r) {
             const auto own = load(i + r, k);
-            ENSC_UNROLL for (int c = 0; c < 4; ++c) sums[r][c] = add_pair(sums[r][c], own, others[c]);
+            ENSC_UNROLL for (int c = 0; c < 4; ++c) sums[r][c] = add_pair<Vnni>(sums[r][c], own, others[c]);
           }
         }
         ENSC_UNROLL for (int r = 0; r < height; ++r) store_totals(sums[r], step * step, &out(i + r, j));
@@ -186,6 +187,10 @@ void gram_short(Block<const std::int16_t> rows, double step, Block<double> out, 
   for (int64_t i = 0; i < rows.rows; ++i) {
     for (int64_t j = std::max(i / 4 * 4 + 4, known); j < rows.rows; ++j) out(i, j) = out(j, i);
   }
+}
+
+void gram_short(Block<const std::int16_t> rows, double step, Block<double> out, int64_t known) {
+  (instruction_set().vnni ? gram_of_shorts<kMayHaveVnni> : gram_of_shorts<false>)(rows, step, out, known);
 }
 
 }  // namespace ensc::kernels::HWY_NAMESPACE

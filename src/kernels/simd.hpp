@@ -17,7 +17,7 @@
 
 #ifndef ENSC_DISPATCH
 /// The version of an exported function for this CPU.
-#define ENSC_DISPATCH(function) (::ensc::kernels::require_choice(), HWY_DYNAMIC_DISPATCH(function))
+#define ENSC_DISPATCH(function) ((void)::ensc::kernels::instruction_set(), HWY_DYNAMIC_DISPATCH(function))
 /// Keeps a small array of vectors in registers.
 #define ENSC_UNROLL _Pragma("GCC unroll 16")
 #endif
@@ -35,8 +35,10 @@ template <class T>
 constexpr std::int64_t kLanes = sizeof(Vec<T>) / sizeof(T);
 
 constexpr bool kHas32Registers = kLanes<float> == 16;
+constexpr bool kMayHaveVnni = HWY_ARCH_X86 && (HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2);
 /// Whether int8 products add up in 16 bits, for want of VNNI.
-constexpr bool kSumsInHalves = HWY_ARCH_X86 && (HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2);
+template <bool Vnni>
+constexpr bool kSumsInHalves = kMayHaveVnni && !Vnni;
 constexpr bool kHasMaskedMemory = kLanes<float> >= 8;
 
 /// Loads `count` values (at most a vector) and zeros, touching no other memory.
@@ -69,12 +71,26 @@ HWY_INLINE std::uint64_t mask_bits(Mask mask) {
   return bits;
 }
 
+#undef ENSC_VNNI
+#if HWY_ARCH_X86 && HWY_TARGET == HWY_AVX3
+/// Runs a VNNI instruction. GCC 12 copies the accumulator around the intrinsics, which halves the speed.
+#define ENSC_VNNI(name, sums, one, other) \
+  asm(name " %2, %1, %0" : "+v"((sums).raw) : "v"((one).raw), "v"((other).raw))
+#elif HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2
+#define ENSC_VNNI(name, sums, one, other) \
+  asm("%{vex%} " name " %2, %1, %0" : "+x"((sums).raw) : "x"((one).raw), "x"((other).raw))
+#else
+#define ENSC_VNNI(name, sums, one, other)
+#endif
+
 /// Adds to each lane the product of its two 16-bit halves.
+template <bool Vnni>
 HWY_INLINE Vec<std::int32_t> add_pair(Vec<std::int32_t> sums, Vec<std::int32_t> one, Vec<std::int32_t> other) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
-  asm("vpdpwssd %2, %1, %0" : "+v"(sums.raw) : "v"(one.raw), "v"(other.raw));
-  return sums;
-#elif HWY_ARCH_X86 && HWY_TARGET == HWY_AVX3
+  if constexpr (Vnni) {
+    ENSC_VNNI("vpdpwssd", sums, one, other);
+    return sums;
+  }
+#if HWY_ARCH_X86 && HWY_TARGET == HWY_AVX3
   return hn::Add(sums, Vec<std::int32_t>{_mm512_madd_epi16(one.raw, other.raw)});
 #elif HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2
   return hn::Add(sums, Vec<std::int32_t>{_mm256_madd_epi16(one.raw, other.raw)});

@@ -25,11 +25,13 @@ constexpr int kStripProbes = 6;
 
 /// Adds to each lane, or to its two halves, the product of its four unsigned atom bytes and four signed query
 /// bytes.
+template <bool Vnni>
 HWY_INLINE Ints add_quad(Ints sums, Ints atoms, Ints query) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
-  // GCC 12 copies the accumulator around the intrinsic, which halves the speed.
-  asm("vpdpbusd %2, %1, %0" : "+v"(sums.raw) : "v"(atoms.raw), "v"(query.raw));
-#elif HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  if constexpr (Vnni) {
+    ENSC_VNNI("vpdpbusd", sums, atoms, query);
+    return sums;
+  }
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
   // With intrinsics, GCC 12 starts all the products first, and spills the accumulators.
   Ints pairs;
   asm("vpmaddubsw %3, %2, %1; vpaddw %1, %0, %0"
@@ -57,7 +59,7 @@ struct Strip {
 };
 
 /// Sets `sums` to the products of the quads in a range. `ahead` is fetched into cache meanwhile.
-template <int Probes>
+template <int Probes, bool Vnni>
 HWY_INLINE void multiply_quads(Strip strip, int64_t quad, int64_t end, Probe* const* probes, const float* ahead,
                                Ints (&sums)[Probes][kStripVectors]) {
   const std::int8_t* codes[Probes];
@@ -73,7 +75,7 @@ HWY_INLINE void multiply_quads(Strip strip, int64_t quad, int64_t end, Probe* co
       int32_t four = 0;
       std::memcpy(&four, codes[p] + 4 * quad, 4);
       const auto query = hn::Set(kTag<int32_t>, four);
-      ENSC_UNROLL for (int v = 0; v < kStripVectors; ++v) sums[p][v] = add_quad(sums[p][v], atoms[v], query);
+      ENSC_UNROLL for (int v = 0; v < kStripVectors; ++v) sums[p][v] = add_quad<Vnni>(sums[p][v], atoms[v], query);
     }
   } while (++quad < end);
 }
@@ -85,24 +87,24 @@ HWY_NOINLINE void multiply_runs(Strip strip, int64_t quads, Probe* const* probes
                                 Ints* totals) {
   for (int64_t quad = 0; quad < quads; quad += kRunQuads) {
     Ints sums[Probes][kStripVectors];
-    multiply_quads<Probes>(strip, quad, std::min(quad + kRunQuads, quads), probes, ahead, sums);
+    multiply_quads<Probes, false>(strip, quad, std::min(quad + kRunQuads, quads), probes, ahead, sums);
     ENSC_UNROLL for (int i = 0; i < Probes * kStripVectors; ++i) totals[i] =
-        add_pair(quad == 0 ? hn::Zero(kTag<int32_t>) : totals[i], sums[i / kStripVectors][i % kStripVectors],
-                 hn::Set(kTag<int32_t>, 0x10001));
+        add_pair<false>(quad == 0 ? hn::Zero(kTag<int32_t>) : totals[i], sums[i / kStripVectors][i % kStripVectors],
+                        hn::Set(kTag<int32_t>, 0x10001));
   }
 }
 
-template <int Probes>
+template <int Probes, bool Vnni>
 HWY_INLINE void multiply_codes(Tile& tile, Strip strip, int64_t quads, Probe* const* probes,
                                Vec<float> (&scores)[Probes][kStripVectors]) {
   const float* ahead =
       tile.ahead < tile.ahead_end ? std::exchange(tile.ahead, tile.ahead + 16 * quads) : tile.cells;
   strip.cells += tile.shape.first_quad() * kTileAtoms;
   Ints totals[Probes][kStripVectors];
-  if constexpr (kSumsInHalves) {
+  if constexpr (kSumsInHalves<Vnni>) {
     multiply_runs<Probes>(strip, quads, probes, ahead, totals[0]);
   } else {
-    multiply_quads<Probes>(strip, 0, quads, probes, ahead, totals);
+    multiply_quads<Probes, Vnni>(strip, 0, quads, probes, ahead, totals);
   }
   ENSC_UNROLL for (int p = 0; p < Probes; ++p) {
     ENSC_UNROLL for (int v = 0; v < kStripVectors; ++v) scores[p][v] = hn::ConvertTo(kTag<float>, totals[p][v]);
@@ -112,7 +114,7 @@ HWY_INLINE void multiply_codes(Tile& tile, Strip strip, int64_t quads, Probe* co
 enum class Mode { lead_only, estimate, sift, whole };
 
 /// Scores a few probes against a strip. Calls hit(probe, bounds, most): its vectors of bounds, and their maximum.
-template <int Probes, Mode Reads, class Hit>
+template <int Probes, Mode Reads, bool Vnni, class Hit>
 HWY_INLINE void score_strip(Tile& tile, Strip strip, int depth, Probe* const* probes, Hit hit) {
   constexpr auto d = kTag<float>;
   constexpr int64_t first_lead = Reads == Mode::lead_only ? 0 : TileShape::most_facts;
@@ -123,7 +125,7 @@ HWY_INLINE void score_strip(Tile& tile, Strip strip, int depth, Probe* const* pr
           hn::Mul(strip(0, v), hn::Set(d, probes[p]->lead[0]));
     }
   } else {
-    multiply_codes<Probes>(tile, strip, tile.shape.quads[depth], probes, scores);
+    multiply_codes<Probes, Vnni>(tile, strip, tile.shape.quads[depth], probes, scores);
   }
   for (int64_t k = Reads == Mode::lead_only ? 1 : 0; k < tile.shape.lead; ++k) {
     ENSC_UNROLL for (int p = 0; p < Probes; ++p) {
@@ -184,7 +186,7 @@ struct Finding {
 };
 
 /// Returns the new end of the findings.
-template <int Probes, Mode Reads>
+template <int Probes, Mode Reads, bool Vnni>
 HWY_INLINE Finding* scan_group(Tile& tile, int depth, Probe* const* probes, Finding* next) {
   constexpr auto d = kTag<float>;
   Vec<float> peaks[Probes];
@@ -197,7 +199,7 @@ HWY_INLINE Finding* scan_group(Tile& tile, int depth, Probe* const* probes, Find
       next += hn::AllFalse(d, hn::Gt(most, hn::Set(d, probes[p]->threshold))) ? 0 : 1;
       if (Reads == Mode::whole) peaks[p] = first == 0 ? most : hn::Max(peaks[p], most);
     };
-    score_strip<Probes, Reads>(tile, {tile.cells + first}, depth, probes, note);
+    score_strip<Probes, Reads, Vnni>(tile, {tile.cells + first}, depth, probes, note);
   }
   if (Reads == Mode::whole) {
     const int64_t number = tile.first_position / kTileAtoms;
@@ -241,7 +243,7 @@ HWY_NOINLINE bool keep_hits(std::span<const Finding> findings, int32_t first_pos
   return full;
 }
 
-template <Mode Reads>
+template <Mode Reads, bool Vnni>
 HWY_NOINLINE bool scan_all(Tile& tile, int depth, std::span<Probe* const> probes) {
   constexpr int enough = 24;
   Finding findings[enough + kStripProbes * kTileAtoms / kStripAtoms];
@@ -251,9 +253,9 @@ HWY_NOINLINE bool scan_all(Tile& tile, int depth, std::span<Probe* const> probes
     while (i < probes.size() && next < findings + enough) {
       const std::size_t rest = probes.size() - i;
       const std::size_t count = rest >= kStripProbes ? kStripProbes : std::min<std::size_t>(rest, 2);
-      next = count == kStripProbes ? scan_group<kStripProbes, Reads>(tile, depth, &probes[i], next)
-             : count == 2          ? scan_group<2, Reads>(tile, depth, &probes[i], next)
-                                   : scan_group<1, Reads>(tile, depth, &probes[i], next);
+      next = count == kStripProbes ? scan_group<kStripProbes, Reads, Vnni>(tile, depth, &probes[i], next)
+             : count == 2          ? scan_group<2, Reads, Vnni>(tile, depth, &probes[i], next)
+                                   : scan_group<1, Reads, Vnni>(tile, depth, &probes[i], next);
       i += count;
     }
     full |= keep_hits({findings, next}, tile.first_position);
@@ -261,20 +263,25 @@ HWY_NOINLINE bool scan_all(Tile& tile, int depth, std::span<Probe* const> probes
   return full;
 }
 
-bool scan_tile(Tile& tile, int depth, std::span<Probe* const> probes) {
-  if (!tile.shape.has_codes()) return scan_all<Mode::lead_only>(tile, depth, probes);
-  return depth == kDepths ? scan_all<Mode::whole>(tile, depth, probes)
-                          : scan_all<Mode::estimate>(tile, depth, probes);
+template <bool Vnni>
+bool scan_codes(Tile& tile, int depth, std::span<Probe* const> probes) {
+  return (depth == kDepths ? scan_all<Mode::whole, Vnni> : scan_all<Mode::estimate, Vnni>)(tile, depth, probes);
 }
 
-std::int64_t sift_tile(Tile& tile, int depth, std::span<Probe* const> probes, Probe** kept) {
+bool scan_tile(Tile& tile, int depth, std::span<Probe* const> probes) {
+  if (!tile.shape.has_codes()) return scan_all<Mode::lead_only, false>(tile, depth, probes);
+  return (instruction_set().vnni ? scan_codes<kMayHaveVnni> : scan_codes<false>)(tile, depth, probes);
+}
+
+template <bool Vnni>
+std::int64_t sift_codes(Tile& tile, int depth, std::span<Probe* const> probes, Probe** kept) {
   int64_t count = 0;
   for (std::size_t i = 0; i < probes.size(); i += kStripProbes) {
     std::array<Probe*, kStripProbes> group;
     std::array<bool, kStripProbes> met{};
     for (std::size_t p = 0; p < kStripProbes; ++p) group[p] = probes[std::min(i + p, probes.size() - 1)];
     for (int64_t first = 0; first < kTileAtoms; first += kStripAtoms) {
-      score_strip<kStripProbes, Mode::sift>(
+      score_strip<kStripProbes, Mode::sift, Vnni>(
           tile, {tile.cells + first}, depth, group.data(), [&](int p, const Vec<float>*, Vec<float> most) HWY_ATTR {
             met[p] |= !hn::AllFalse(kTag<float>, hn::Gt(most, hn::Set(kTag<float>, group[p]->sift_threshold)));
           });
@@ -285,6 +292,10 @@ std::int64_t sift_tile(Tile& tile, int depth, std::span<Probe* const> probes, Pr
     }
   }
   return count;
+}
+
+std::int64_t sift_tile(Tile& tile, int depth, std::span<Probe* const> probes, Probe** kept) {
+  return (instruction_set().vnni ? sift_codes<kMayHaveVnni> : sift_codes<false>)(tile, depth, probes, kept);
 }
 
 Cut find_cut(std::span<const float> values, float floor, Counts wanted) {

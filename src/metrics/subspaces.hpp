@@ -13,14 +13,21 @@ using Groups = std::vector<std::vector<Id>>;
 /// The `ids` with each label from 0 to count - 1. Other labels are left out.
 Groups group_by_label(std::span<const Id> ids, std::span<const Id> labels, Index count);
 
-/// Collective. Each group's subspace has the dimension at its gap. Groups without one share a dimension, so that
-/// distances to them can be compared.
+/// Collective. Each group's subspace has the dimension at its gap. Groups without one share a dimension.
 Subspaces fit_subspaces(const Communicator& comm, const Atoms& atoms, const Groups& groups);
 
 /// A row per atom, and a column per subspace.
 Matrix distances_to(const Subspaces& subspaces, const Atoms& atoms, std::span<const Id> ids);
 
-/// Collective. Fills the distances of this rank's points. Without labels, each takes the nearest subspace.
+/// Subspaces fitted to so many `points` by version 0.1, which took a constant feature for a gap. They are kept if
+/// they told nearly all those points apart, and are otherwise cut to the dimension that groups without a gap share.
+Subspaces comparable_subspaces(const Subspaces& subspaces, Index points, double share_nearest);
+
+/// Collective. Each atom's nearest subspace, or -1. A smaller subspace counts as widened at random to the dimension
+/// of the largest, which would otherwise win by its size.
+std::vector<Id> nearest_subspaces(const Communicator& comm, const Subspaces& subspaces, const Atoms& atoms);
+
+/// Collective. Fills the distances of this rank's points, whose labels are set.
 void measure_assignment(const Communicator& comm, const Subspaces& subspaces, const Atoms& atoms,
                         Assignment& assignment);
 

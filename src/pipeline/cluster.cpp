@@ -1,8 +1,10 @@
 #include "pipeline/cluster.hpp"
 
 #include "metrics/subspaces.hpp"
+#include "pipeline/exemplars.hpp"
 #include "pipeline/selection.hpp"
 #include "pipeline/solve.hpp"
+#include "pipeline/strays.hpp"
 #include "pipeline/validate.hpp"
 
 namespace ensc {
@@ -43,12 +45,11 @@ Clustering cluster_points(Job& job, const PointSource& source, const ClusterOpti
                           std::optional<Coefficients> solved) {
   validate(options);
   if (source.points() > 0) require_enough_points(options, source.points(), "points", source.name());
-  const std::string settings = fmt::format(
-      ", k {}, max-clusters {}, affinity {}, eigenvectors {}, restarts {}{}", options.clusters.value_or(0),
-      options.max_clusters, options.affinity ? options.affinity->name() : "auto", options.eigenvectors.value_or(0),
-      options.restarts, solved ? ", reused solve" : "");
+  const std::string settings = describe(options) + (solved ? ", reused solve" : "");
   const PointSet points = open_points(
       job, source, options, {clustering_bytes_per_point(job.comm, options), settings, solved ? &*solved : nullptr});
+  if (!points.swamping().empty() && points.copies() > std::ssize(points.ids()))
+    refuse("most points cannot be told apart, because {}", points.swamping());
   require_enough_points(options, std::ssize(points.ids()), "distinct nonzero points", source.name());
 
   Selection selection = select(job, points, options, solved ? &*solved : nullptr);
@@ -60,12 +61,18 @@ Clustering cluster_points(Job& job, const PointSource& source, const ClusterOpti
         "warning: the eigenvectors did not fully converge, because the graph is a long thin chain; check the "
         "clusters");
 
-  job.clock.enter("subspaces");
+  job.clock.enter("eigenvectors");
   Clustering result;
   const int clusters = selection.candidates[selection.chosen].clusters;
+  result.spectrum = rough_spectrum(*selection.graph, stray_size(points.partition().rows(), clusters),
+                                   GraphCutter::most_eigenvectors(clusters) + 2, options.seed);
+
+  job.clock.enter("subspaces");
+  result.missing_points = std::ssize(points.points().missing);
   result.labels = label_points(points, clusters, selection.cut.labels);
-  result.subspaces =
-      fit_subspaces(job.comm, points.atoms(), group_by_label(points.ids(), selection.cut.labels, clusters));
+  const Groups groups = group_by_label(points.ids(), selection.cut.labels, clusters);
+  result.subspaces = fit_subspaces(job.comm, points.atoms(), groups);
+  result.exemplars = choose_exemplars(job.comm, points.atoms(), groups);
   measure_assignment(job.comm, result.subspaces, points.atoms(), result);
 
   job.clock.enter("collect");
@@ -75,22 +82,13 @@ Clustering cluster_points(Job& job, const PointSource& source, const ClusterOpti
   result.coefficients = solved
                             ? std::move(*solved)
                             : points.in_input_order(std::move(selection.solve->solutions), selection.solve->model);
+  result.coefficients.missing_points = result.missing_points;
+  result.coefficients.preprocessing.feature_names = source.feature_names;
   result.candidates = std::move(selection.candidates);
   result.chosen = selection.chosen;
   result.counts = std::move(selection.counts);
   result.coefficients.phases = job.clock.report();
   return result;
-}
-
-Assignment predict_points(Job& job, const PointSource& source, const Preprocessing& preprocessing,
-                          const Subspaces& subspaces) {
-  job.clock.enter("load");
-  const Points points =
-      load_points(job.comm, source, preprocessing, {0, 24.0 * static_cast<double>(source.points())});
-  job.clock.enter("subspaces");
-  Assignment assignment;
-  measure_assignment(job.comm, subspaces, points.atoms, assignment);
-  return assignment;
 }
 
 }  // namespace ensc

@@ -7,9 +7,6 @@
 namespace ensc {
 namespace {
 
-/// Gaps need two digits, not six.
-constexpr double kLooseness = 300;
-
 double gap_between(double last_inside, double first_outside) {
   const double above = std::sqrt(1 - first_outside);
   const double gap = above - std::sqrt(1 - last_inside);
@@ -21,9 +18,8 @@ std::vector<double> top_eigenvalues(Job& job, const PointSet& points, const Solv
   job.clock.enter("affinity");
   const Graph graph = points.graph_of(solve.solutions, affinity);
   job.clock.enter("eigenvectors");
-  Core core(graph, std::max(stray_size(points.partition().rows(), count), 4.0), 2, count, seed);
-  if (core.count() == 0) return {};
-  const Vector values = core.eigensolver().converge(count, kLooseness).values;
+  const Vector values =
+      rough_spectrum(graph, std::max(stray_size(points.partition().rows(), count), 4.0), count, seed);
   return {values.begin(), values.end()};
 }
 

@@ -1,5 +1,6 @@
 #include "pipeline/evaluate.hpp"
 
+#include "coding/survey.hpp"
 #include "graph/affinity.hpp"
 #include "pipeline/solve.hpp"
 #include "screen/screen.hpp"
@@ -22,10 +23,18 @@ Evaluation evaluate(const Communicator& comm, const PointSource& source, const T
         "--theory needs the coefficients of an elastic net with lambda above 0; give a result of `ensc cluster` or "
         "`ensc solve` with one");
   }
-  if (coefficients == nullptr) return found;
-  const Points points = load_solved_points(comm, source, *coefficients,
-                                           {theory ? Screen::bytes(source.points(), source.features()) : 0,
-                                            100.0 * static_cast<double>(source.points())});
+  if (coefficients == nullptr) {
+    if (result.input_identity && *result.input_identity != identity_of(comm, source))
+      refuse("the labels come from other data: the values of {} differ; give the input that they were made from",
+             source.name());
+    if (!result.input_identity)
+      comm.note("warning: a prediction of format 1 does not record its data, so check that this is its input");
+    return found;
+  }
+  const Points points =
+      load_solved_points(comm, source, *coefficients,
+                         {theory ? Screen::bytes(source.points(), coefficients->preprocessing.dimension()) : 0,
+                          100.0 * static_cast<double>(source.points())});
   // Copies and zero points are not in the dictionary or the graph.
   std::vector<Id> classes = truth.classes;
   const std::vector<Id> same_as = comm.gather(coefficients->same_as);

@@ -10,6 +10,7 @@ namespace ensc {
 /// The parts that a result has.
 struct StoredResult {
   std::vector<Id> labels;
+  std::optional<std::uint64_t> input_identity;  ///< a prediction of format 1 has none
   std::optional<Coefficients> coefficients;
   std::optional<SparseRows> affinity;  ///< if absent, that of `sym` is used
 };

@@ -26,6 +26,12 @@ Core::Core(const Graph& whole, double least_size, Index least_points, Index capa
   if (count_ > 0) eigensolver_.emplace(trimmed_ ? *trimmed_ : whole, components_, count_, capacity, seed);
 }
 
+Vector rough_spectrum(const Graph& graph, double least_size, Index count, std::uint64_t seed) {
+  constexpr double looseness = 300;
+  Core core(graph, least_size, 2, count, seed);
+  return core.count() == 0 ? Vector() : core.eigensolver().converge(count, looseness).values;
+}
+
 GraphCutter::GraphCutter(Job& job, const PointSet& points, const Graph& graph, const BitSet& linked,
                          const ClusterOptions& options, std::optional<double> least_size)
     : job_(job),

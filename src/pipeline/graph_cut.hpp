@@ -35,6 +35,9 @@ class Core {
   std::optional<Eigensolver> eigensolver_;
 };
 
+/// Collective. The top eigenvalues of a graph without its strays, to about three digits.
+Vector rough_spectrum(const Graph& graph, double least_size, Index count, std::uint64_t seed);
+
 /// Spectral clustering of one graph, for rising numbers of eigenvectors that share one solve. Collective.
 class GraphCutter {
  public:

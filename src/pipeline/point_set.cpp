@@ -1,6 +1,7 @@
 #include "pipeline/point_set.hpp"
 
 #include "coding/copies.hpp"
+#include "coding/dominance.hpp"
 #include "comm/node_team.hpp"
 #include "graph/affinity.hpp"
 #include "graph/distribute.hpp"
@@ -8,14 +9,19 @@
 
 namespace ensc {
 
-PointSet::PointSet(Job& job, Points points, const std::string& name)
-    : comm_(job.comm), points_(std::move(points)), partition_(comm_, 0) {
+PointSet::PointSet(Job& job, Points points, const PointSource& source)
+    : comm_(job.comm),
+      points_(std::move(points)),
+      swamping_(describe_swamping_feature(points_, source)),
+      partition_(comm_, 0) {
   job.clock.enter("prepare");
   NodeTeam team(comm_);
   const Census census = take_census(comm_, atoms());
   same_as_ = census.same_as;
+  copies_ = census.copies;
+  comm_.broadcast(swamping_);
   slots_ = assign_slots(comm_, atoms(), same_as_.get(), true);
-  if (ids().empty()) refuse("every point of {} is zero; give a matrix that holds data", name);
+  if (ids().empty()) refuse("every point of {} is zero; give a matrix that holds data", source.name());
   partition_ = Partition(comm_, std::ssize(ids()));
   slot_of_ = team.allocate<Id>(count());
   team.once([&] {
@@ -25,6 +31,7 @@ PointSet::PointSet(Job& job, Points points, const std::string& name)
   });
   comm_.note(fmt::format("holding {} x {} as {}, once per node: {}", count(), atoms().dimension,
                          name_of(atoms().type), census.describe()));
+  if (!swamping_.empty()) comm_.note("warning: " + swamping_);
 }
 
 Graph PointSet::graph_of(const std::vector<Solution>& solutions, Affinity affinity) const {
@@ -52,6 +59,7 @@ Coefficients PointSet::in_input_order(std::vector<Solution> solutions, const Mod
   Coefficients result = collect_coefficients(comm_, std::move(solutions), ids(), count(), count());
   result.same_as.assign(same_as_.get() + result.first, same_as_.get() + result.first + result.rows.rows());
   result.model = model;
+  result.missing_points = std::ssize(points_.missing);
   result.input_identity = points_.identity;
   result.preprocessing = points_.preprocessing;
   return result;

@@ -13,7 +13,11 @@ namespace ensc {
 class PointSet {
  public:
   /// Refuses points that are all zero.
-  PointSet(Job& job, Points points, const std::string& name);
+  PointSet(Job& job, Points points, const PointSource& source);
+
+  /// Names a feature that swamps the others, if one does. It explains many failures.
+  [[nodiscard]] const std::string& swamping() const { return swamping_; }
+  [[nodiscard]] Index copies() const { return copies_; }
 
   [[nodiscard]] const Points& points() const { return points_; }
   [[nodiscard]] const Atoms& atoms() const { return points_.atoms; }
@@ -39,6 +43,8 @@ class PointSet {
  private:
   const Communicator& comm_;
   Points points_;
+  std::string swamping_;
+  Index copies_ = 0;
   SharedArray<Id> same_as_;
   Slots slots_;
   Partition partition_;

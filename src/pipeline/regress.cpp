@@ -1,5 +1,6 @@
 #include "pipeline/regress.hpp"
 
+#include "coding/survey.hpp"
 #include "comm/node_team.hpp"
 #include "core/sampling.hpp"
 #include "kernels/products.hpp"
@@ -69,12 +70,13 @@ Coefficients regress_targets(Job& job, const PointSource& atom_source, const Poi
   const Model model = model_for(options);
   const bool dense = model.lambda == 0;
   job.clock.enter("load");
+  require_supported_shape(atom_source);
   MemoryNeed need = Coder::need(comm, model, atom_source.points(), atom_source.features(), target_source.points());
   if (dense)
     need.per_rank += Coder::kBytesPerNonzero * static_cast<double>(atom_source.points()) *
                      static_cast<double>(divide_up(target_source.points(), comm.size()));
   const Dictionary dictionary = load_vectors(comm, atom_source, options.normalize, need);
-  const Dictionary targets = load_vectors(comm, target_source, options.normalize, {});
+  const Dictionary targets = load_vectors(comm, target_source, options.normalize, need);
   if (dictionary.atoms.longest == 0)
     refuse("every atom of {} is zero; give a dictionary that holds data", atom_source.name());
   const std::uint64_t identity = scramble(dictionary.identity) + targets.identity;
@@ -99,6 +101,9 @@ Coefficients regress_targets(Job& job, const PointSource& atom_source, const Poi
   Coefficients result =
       collect_coefficients(comm, std::move(solutions), numbers, targets.atoms.count, dictionary.atoms.count);
   result.model = model;
+  result.missing_points = std::ssize(targets.missing);
+  if (!dictionary.missing.empty())
+    comm.note(fmt::format("{} atoms are missing in every feature, and go unused", dictionary.missing.size()));
   result.input_identity = identity;
   if (options.penalty == Penalty::min_norm) report_inconsistent(comm, result, targets.atoms);
   if (is_lp && options.p > 0 && options.p < 1)

@@ -23,14 +23,22 @@ class Selector {
 
   Selection run() {
     walk_.walk([&](const std::shared_ptr<Solve>& solve) {
+      links_any_ = links_any_ || solve->mean_support > 0;
       double least = HUGE_VAL;
       for (const Affinity affinity : candidate_affinities(options_, solve->mean_support))
         least = std::min(least, try_graph(solve, affinity));
       return -std::log(least);
     });
     if (!best_.solve) {
+      const char* const hint = options_.model.gamma ? ", or a larger --gamma" : "";
+      if (!links_any_) {
+        refuse(
+            "no point helps to express another, so there is nothing to cluster by; give points that are not all "
+            "on one line or at right angles to each other{}",
+            hint);
+      }
       refuse("the coefficients link fewer points than the {} clusters asked for; give a smaller -k{}",
-             *options_.clusters, options_.model.gamma ? ", or a larger --gamma" : "");
+             *options_.clusters, hint);
     }
     const Candidate& chosen = best_.candidates[best_.chosen];
     if (best_.candidates.size() > 1)
@@ -101,6 +109,7 @@ class Selector {
   AlphaWalk& walk_;
   Memo& memo_;
   std::vector<int> widths_;
+  bool links_any_ = false;
   Selection best_;
 };
 

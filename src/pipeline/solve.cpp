@@ -1,5 +1,6 @@
 #include "pipeline/solve.hpp"
 
+#include "coding/survey.hpp"
 #include "pipeline/coder.hpp"
 #include "pipeline/validate.hpp"
 
@@ -12,6 +13,18 @@ std::string describe(const Model& model, bool self_expression) {
                                            : "alpha auto";
   return fmt::format("lambda {}, {}{}", model.lambda, weight,
                      model.lambda == 0 && self_expression ? fmt::format(", nonzeros {}", model.nonzeros) : "");
+}
+
+std::string describe(const SolveOptions& options) {
+  return fmt::format("{}, affine {}, reduce {}, seed {}", describe(options.model), options.affine, options.reduce,
+                     options.seed);
+}
+
+std::string describe(const ClusterOptions& options) {
+  return fmt::format("{}, k {}, max-clusters {}, affinity {}, eigenvectors {}, restarts {}",
+                     describe(static_cast<const SolveOptions&>(options)), options.clusters.value_or(0),
+                     options.max_clusters, options.affinity ? options.affinity->name() : "auto",
+                     options.eigenvectors.value_or(0), options.restarts);
 }
 
 Points load_solved_points(const Communicator& comm, const PointSource& source, const Coefficients& solved,
@@ -31,15 +44,14 @@ Points load_solved_points(const Communicator& comm, const PointSource& source, c
 
 PointSet open_points(Job& job, const PointSource& source, const SolveOptions& options, const PointsWanted& wanted) {
   job.clock.enter("load");
+  require_supported_shape(source);
   MemoryNeed need =
       Coder::need(job.comm, options.model, source.points(), dimension_after(source, options), source.points());
   need.per_rank += wanted.bytes_per_point * static_cast<double>(source.points());
   Points points = wanted.solved != nullptr ? load_solved_points(job.comm, source, *wanted.solved, need)
                                            : load_points(job.comm, source, options, need);
-  job.journal.open(fmt::format("data {:016x}\n{}, affine {}, reduce {}, seed {}{}", points.identity,
-                               describe(options.model), options.affine, options.reduce, options.seed,
-                               wanted.settings));
-  return {job, std::move(points), source.name()};
+  job.journal.open(fmt::format("data {:016x}\n{}", points.identity, wanted.settings));
+  return {job, std::move(points), source};
 }
 
 Model with_default_alpha(Model model) {
@@ -49,7 +61,7 @@ Model with_default_alpha(Model model) {
 
 Coefficients solve_points(Job& job, const PointSource& source, const SolveOptions& options) {
   validate(options);
-  const PointSet points = open_points(job, source, options, {});
+  const PointSet points = open_points(job, source, options, {0, describe(options), nullptr});
   const Model model = with_default_alpha(options.model);
   std::vector<Solution> solutions = Coder(job, points.atoms(), points.ids()).solve(model);
   job.clock.enter("collect");

@@ -13,7 +13,7 @@ Model with_default_alpha(Model model);
 
 struct PointsWanted {
   double bytes_per_point = 0;            ///< that each rank will need after the solve
-  std::string settings;                  ///< beyond the solve's, that the journal is tied to
+  std::string settings;                  ///< that the journal is tied to
   const Coefficients* solved = nullptr;  ///< an earlier solve, whose preprocessing to use; refused if of other data
 };
 
@@ -22,6 +22,8 @@ PointSet open_points(Job& job, const PointSource& source, const SolveOptions& op
 
 /// Describes the settings that decide a model's solutions.
 std::string describe(const Model& model, bool self_expression = true);
+std::string describe(const SolveOptions& options);
+std::string describe(const ClusterOptions& options);
 
 /// Collective. Loads points as an earlier solve did, and refuses them if they are not the same.
 Points load_solved_points(const Communicator& comm, const PointSource& source, const Coefficients& solved,

@@ -62,8 +62,14 @@ def motions(sets: Workloads) -> None:
 
 def prediction(sets: Workloads) -> None:
     model = sets.ensc.folder / "model.h5"
-    fit = sets.ensc("cluster", sets.mnist_part(slice(0, 60_000)), MNIST_RECIPE, "--truth labels -o", model)
-    new = sets.ensc("predict", sets.mnist_part(slice(60_000, None)), "--truth labels --model", model)
-    header("MNIST", "Accuracy", "Seconds")
-    row("Fit on 60,000", f"{fit.accuracy:.2f}", fit.seconds)
-    row("Predict 10,000", f"{new.accuracy:.2f}", new.seconds)
+    header("Set", "Fitted", "Predicted", "Points lost", "Same label on the fitted points")
+    losses = []
+    for name, (_, count) in LABELLED.items():
+        fitted, held_out = sets.split(name)
+        fit = sets.ensc("cluster", fitted, "-k", count, "--points rows --truth labels -o", model)
+        new = sets.ensc("predict", held_out, "--points rows --truth labels --model", model)
+        again = sets.ensc("predict", fitted, "--points rows --model", model)
+        losses.append(fit.accuracy - new.accuracy)
+        same = (again.read("labels") == fit.read("labels")).mean()
+        row(name.partition(".")[0], f"{fit.accuracy:.1f}", f"{new.accuracy:.1f}", f"{losses[-1]:.1f}", f"{same:.1%}")
+    row("Mean", "", "", f"{statistics.mean(losses):.1f}", "")

@@ -10,7 +10,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 from measure import ONE_THREAD, Measured, header, row
-from workloads import LABELLED, MNIST_RECIPE, Absent, Workloads
+from workloads import LABELLED, MNIST_RECIPE, SEVEN, Absent, Workloads
 
 
 def peer(*arguments: object) -> list[float]:
@@ -39,7 +39,7 @@ def solve(sets: Workloads, toolbox: Path | None) -> None:
         ("100,000 x 128, noisy", lambda: sets.union(20, 10, 128, 100_000, 0.2), "--alpha 20"),
         ("100,000 x 9", lambda: sets.union(5, 6, 9, 100_000, 0), "--lambda 1 --alpha 500"),
     ]
-    cases += [(name, partial(sets.real, name), "--alpha 50") for name in list(LABELLED)[1:]]
+    cases += [(name, partial(sets.real, name), "--alpha 50") for name in list(SEVEN)[1:]]
     cases.append(("salinas_a.h5 without copies", partial(sets.distinct, "salinas_a.h5"), "--alpha 50"))
     start_up = min(sets.ensc("generate --size 1").seconds for _ in range(5))
     header(

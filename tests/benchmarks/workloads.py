@@ -2,15 +2,17 @@
 
 import gzip
 from pathlib import Path
+from typing import Any
 
 import h5py
 import numpy as np
 from measure import Program
+from numpy.typing import NDArray
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")
 MNIST_RECIPE = "-k 10 --alpha 200 --affinity top:5 --eigenvectors 11"
 # Their labels, and number of classes.
-LABELLED = {
+SEVEN = {
     "mnist_scattering.h5": ("labels", 10),
     "yaleb.h5": ("labels", 38),
     "orl.h5": ("labels", 40),
@@ -19,6 +21,24 @@ LABELLED = {
     "salinas_a.h5": ("labels", 6),
     "pbmc.h5ad": ("obs/bulk_labels", 10),
 }
+TWELVE = {
+    f"{name}.h5": ("labels", count)
+    for name, count in {
+        "alphadigits": 36,
+        "ar": 100,
+        "cub_text": 10,
+        "epileptic": 5,
+        "har": 6,
+        "indian_pines": 4,
+        "isolet": 26,
+        "letter": 26,
+        "notting_hill": 5,
+        "office": 10,
+        "optdigits": 10,
+        "umist": 20,
+    }.items()
+}
+LABELLED = SEVEN | TWELVE
 
 
 class Absent(Exception):
@@ -63,8 +83,18 @@ class Workloads:
                         images[first : first + 1000] = np.frombuffer(packed.read(784_000), np.uint8).reshape(-1, 784)
         return path
 
-    def mnist_part(self, rows: slice) -> Path:
-        path = self.ensc.folder / f"mnist_{rows.start}.h5"
-        with h5py.File(self.real("mnist_scattering.h5")) as whole, h5py.File(path, "w") as part:
-            part.update(X=whole["X"][rows], labels=whole["labels"][rows])
-        return path
+    def labelled(self, name: str) -> tuple[NDArray[Any], NDArray[Any]]:
+        with h5py.File(self.real(name)) as file:
+            truth = file[LABELLED[name][0]]
+            return file["X"][:], (truth["codes"] if isinstance(truth, h5py.Group) else truth)[:].ravel()
+
+    def split(self, name: str) -> tuple[Path, Path]:
+        """Four fifths of a real set, and the rest: every fifth point of each class, in random order."""
+        points, classes = self.labelled(name)
+        order = np.lexsort((np.random.default_rng(0).random(len(classes)), classes))
+        held_out = np.isin(np.arange(len(classes)), order[::5])
+        paths = self.ensc.folder / "fitted.h5", self.ensc.folder / "held_out.h5"
+        for path, rows in zip(paths, (~held_out, held_out)):
+            with h5py.File(path, "w") as part:
+                part.update(X=points[rows], labels=classes[rows])
+        return paths

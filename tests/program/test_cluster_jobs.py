@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -55,6 +56,19 @@ def test_plain_jobs(cluster, submit, data, script, options, threads):
     finish(cluster, submit(script, options, data, "-k", 3, "-o", "out.h5"))
     assert (read("out.h5", "labels") == planes()[1]).all()
     assert attributes("out.h5")["ranks"] == 2 and threads in (None, attributes("out.h5")["threads"])
+
+
+@pytest.mark.parametrize("step", ["--pty", "--pty --ntasks=2", "--pty --ntasks=2 --mpi=pmix", "--mpi=pmix"])
+def test_plain_runs_work_inside_a_step(cluster, data, step):
+    line = f"{ENSC} cluster {data} -k 3 -o first.h5 && {ENSC} cluster {data} -k 3 -o out.h5"
+    typed = f"test $SLURM_PROCID = 0 || exit 0; {line}; exit"  # only the first task has the terminal
+    cluster("timeout", 60, "script", "-qec", f"srun {step} bash -ic '{typed}'", "/dev/null", stdin=subprocess.DEVNULL)
+    assert (read("out.h5", "labels") == planes()[1]).all()
+
+
+def test_bare_srun_is_refused(cluster, data):
+    cluster("sh", "-c", f"srun --ntasks=2 {ENSC} cluster {data} -k 3 2>log", status=2)
+    assert Path("log").read_text().count("srun --mpi=pmix") == 1
 
 
 def test_a_signal_requeues_and_the_job_completes(cluster, submit, long_job):

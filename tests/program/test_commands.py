@@ -38,6 +38,16 @@ def test_cluster_writes_an_exact_and_complete_result(data, ranks):
     assert sorted(os.listdir()) == ["data.clusters.h5", "data.h5", "labels.txt"]
 
 
+def test_labels_alone_are_printed_for_a_dash(data):
+    done = ensc("cluster", data, "-k", 3, *FIXED, "--labels-out", "-", "--max-clusters", 9, ranks=2)
+    assert done.stdout.split() == [str(label) for label in Y] and "cluster sizes" in done.stderr
+    assert "--max-clusters has no effect" in done.stderr and not Path("-").exists()
+
+
+def test_unlinked_points_are_not_told_to_lower_k():
+    assert "right angles" in refusal("cluster", save("in.h5", X=np.eye(6)), "--points", "rows", "-k", 1)
+
+
 def test_more_ranks_than_points():
     ensc("cluster", save("few.h5", X=[[1, 0], [1, 0.1], [0, 1]]), "-k", 2, "-o", "out.h5", ranks=5)
     assert list(read("out.h5", "labels")) == [0, 0, 1]
@@ -51,11 +61,12 @@ def test_generate_is_the_same_on_any_ranks():
 
 
 def test_a_solve_is_reused_only_for_its_own_data(data):
-    ensc("solve", data, "--alpha", 20, "--affine", "--reduce", 9, "-o", "solved.h5")
+    ensc("solve", data, "--alpha", 20, "--affine", "--reduce", 9, "--subsolver", "lars", "-o", "solved.h5")
     ensc("cluster", data, "-k", 4, "--alpha", 20, "--affine", "--reduce", 9, "-o", "whole.h5")
     ensc("cluster", data, "-k", 4, "--coefficients", "solved.h5", "-o", "reused.h5", ranks=2)
     assert (read("reused.h5", "embedding") == read("whole.h5", "embedding")).all()
     assert (read("reused.h5", "coefficients") != read("whole.h5", "coefficients")).nnz == 0
+    assert attributes("reused.h5")["subsolver"] == "lars"
     other = save("other.h5", X=np.r_[X[:-1], X[-1:] + 1])
     assert "other data" in refusal("cluster", other, "-k", 3, "--coefficients", "solved.h5")
     assert "contradicts" in refusal("cluster", data, "-k", 3, "--coefficients", "solved.h5", "--alpha", 5)
@@ -99,7 +110,7 @@ def test_regress_has_a_row_per_target():
 
 def test_evaluate_agrees_with_the_definitions():
     points = X + 25 * np.random.default_rng(1).normal(size=X.shape)
-    names = np.array([b'a"\n', b"b", b"c"])
+    names = np.array([b'a"\n', b"b", "é".encode("latin-1")])
     save("noisy.h5", X=points, kind=names[Y])
     ensc("cluster", "noisy.h5", "-k", 3, "--alpha", 3, "-o", "out.h5")
     line = ["evaluate", "out.h5", "--input", "noisy.h5", "--truth", "kind", "--theory"]
@@ -132,6 +143,11 @@ def test_the_command_line_overrides_a_config_file(data):
     ensc("cluster", data, "--config", "job.ini", "--alpha", 7)
     settings = attributes("out.h5")
     assert (settings["alpha"], settings["affinity"], settings["clusters"], settings["affine"]) == (7, "knn:4", 3, 1)
+    Path("job.ini").write_text('output = "run#1.h5" # it\'s\nk = 3# three\n')
+    ensc("cluster", data, "--config", "job.ini")
+    assert Path("run#1.h5").exists()
+    Path("job.ini").write_text("output = run#2.h5\n")
+    assert "quote the value" in refusal("cluster", data, "-k", 3, "--config", "job.ini")
     Path("job.ini").write_text("alhpa = 3\n")
     assert "alhpa" in refusal("cluster", data, "-k", 3, "--config", "job.ini")
 
@@ -149,6 +165,8 @@ def test_the_command_line_overrides_a_config_file(data):
         ("-k 3 --gamma 0.01", "larger --gamma"),
         ("-k 3 --affinity top:0", "affinity"),
         ("-k 3 --eigenvectors 2", "eigenvectors"),
+        ("-k 3 --method omp --lambda 0.5", "--lambda"),
+        ("-k 3 -o out.h5ad", "plain HDF5"),
         ("-k 3 --threads 0", "threads"),
         ("-k 3 --alph 5", "alph"),
         ("-k 3 extra.h5", "extra.h5"),

@@ -117,6 +117,7 @@ GOOD = {
     "unsorted repeats": lambda: [unsorted_with_repeats()],
     "10x": lambda: [tenx("matrix")],
     "10x version 2": lambda: [tenx("GRCh38")],
+    "10x without barcodes": lambda: [edit(tenx("mm10"), lambda file: file.pop("mm10/barcodes"))],
     "loom": lambda: [save("in.loom", matrix=X.T, col_attrs__id=Y, row_attrs__id=np.arange(12))],
 }
 
@@ -261,7 +262,14 @@ def test_is_refused(case, ranks, monkeypatch):
     assert re.search(pattern, refusal("cluster", *make(), "-k", 3, ranks=ranks))
 
 
-@pytest.mark.parametrize("suffix, write", [(".npy", np.save), (".csv", lambda *both: np.savetxt(*both, delimiter=","))])
+@pytest.mark.parametrize(
+    "suffix, write",
+    [
+        (".npy", np.save),
+        (".npz", lambda name, values: np.savez(name, y=Y, names=Y.astype(str), X=values)),
+        (".csv", lambda *both: np.savetxt(*both, delimiter=",")),
+    ],
+)
 def test_the_suggested_conversion_works(suffix, write):
     name = f"it's $(touch oops){suffix}"
     write(name, X)

@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
-from harness import BUILD, ensc, planes, run, save
+from harness import BUILD, ensc, planes, read, run, save
 
 REPORT = BUILD / "bin" / "ensc-report"
 
@@ -35,6 +35,12 @@ def test_a_good_result_has_every_panel_and_names_stay_text():
 def test_a_poor_result_is_called_doubtful():
     ensc("cluster", save("noise.h5", X=np.random.default_rng(0).normal(size=(300, 30))), "-k", 5, "-o", "out.h5")
     assert re.search("Doubtful.*affinity leaves clusters", page_of("out.h5"))
+
+
+def test_the_accuracy_is_that_of_the_summary(data):
+    accuracy = re.search(r"accuracy +(\S+)", ensc("cluster", data, "-k", 5, "--truth", "labels", "-o", "out.h5").stdout)[1]
+    assert f"the accuracy is {accuracy}" in page_of("out.h5") and accuracy != "100.00%"
+    assert len(read("out.h5", "spectrum")) > 7
 
 
 def test_other_results_get_the_panels_that_they_allow(data):

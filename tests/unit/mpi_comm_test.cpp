@@ -1,6 +1,7 @@
 #include <thread>
 
 #include "coding/dispatch.hpp"
+#include "comm/mailbox.hpp"
 #include "comm/partition.hpp"
 #include "core/sampling.hpp"
 #include "support/problems.hpp"
@@ -59,6 +60,32 @@ TEST(MpiComm, OneRanksFailureReachesAll) {
   };
   EXPECT_EQ(error_of(Failure::bad_input, work), "item 31");
   EXPECT_EQ(comm.total(1), comm.size());
+}
+
+TEST(MpiComm, ALongLetterArrivesWhole) {
+  const Communicator comm(MPI_COMM_WORLD, {}, 24);
+  Mailbox mailbox(comm);
+  const std::array<std::size_t, 4> sizes{0, 24, 100, 48};
+  for (const std::size_t size : sizes) mailbox.send((comm.rank() + 1) % comm.size(), Bytes(size, std::byte{7}));
+  for (const std::size_t size : sizes) {
+    std::optional<Mailbox::Letter> letter;
+    while (!letter) letter = mailbox.receive();
+    EXPECT_EQ(letter->bytes, Bytes(size, std::byte{7}));
+  }
+  for (mailbox.close(); !mailbox.all_closed();) mailbox.receive();
+}
+
+TEST(MpiComm, AnExceptionWithNoMessageIsStillAFailure) {
+  const Communicator comm(MPI_COMM_WORLD);
+  const auto throwing = [&](auto thrown) {
+    return error_of(Failure::running, [&] {
+      comm.together([&] {
+        if (comm.is_root()) throw decltype(thrown)(thrown);
+      });
+    });
+  };
+  EXPECT_EQ(throwing(std::runtime_error("")), "rank 0 threw an exception that has no message");
+  EXPECT_EQ(throwing(7), "rank 0 threw an exception that has no message");
 }
 
 TEST(MpiComm, LoopsTakeNoMoreThreadsThanThereAreCores) {

@@ -154,9 +154,21 @@ TEST(MpiPipeline, TakesAnyEigenLayoutAndVeryFewPoints) {
 TEST(MpiPipeline, RefusesMatricesThatDifferBetweenRanks) {
   const Communicator comm(MPI_COMM_WORLD);
   if (comm.size() == 1) GTEST_SKIP() << "needs two ranks";
-  EXPECT_NE(
-      error_of(Failure::bad_input, [&] { solve(MPI_COMM_WORLD, normal_rows(20, 3, comm.rank())); }).find("differs"),
-      std::string::npos);
+  Matrix points = normal_rows(900, 3, 0);
+  SolveOptions options;
+  options.model.alpha = 5 + comm.rank();
+  EXPECT_EQ(
+      error_of(Failure::bad_input, [&] { solve(MPI_COMM_WORLD, points, options); }).find("the options differ"), 0);
+  points(301, 1) += comm.rank();
+  EXPECT_NE(error_of(Failure::bad_input, [&] { solve(MPI_COMM_WORLD, points); }).find("differs"),
+            std::string::npos);
+}
+
+TEST(MpiPipeline, ACallbackThatThrowsFailsEveryRank) {
+  RunOptions run;
+  run.on_note = [](std::string_view) { throw std::runtime_error("no room in the log"); };
+  EXPECT_EQ(error_of(Failure::running, [&] { solve(MPI_COMM_WORLD, normal_rows(20, 3, 0), {}, run); }),
+            "no room in the log");
 }
 
 }  // namespace ensc::test

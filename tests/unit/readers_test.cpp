@@ -4,7 +4,7 @@
 
 #include "coding/ledger.hpp"
 #include "coding/survey.hpp"
-#include "comm/memory.hpp"
+#include "comm/cgroup.hpp"
 #include "io/checkpoint.hpp"
 #include "io/input.hpp"
 #include "io/writer.hpp"
@@ -168,15 +168,27 @@ TEST_F(Readers, TheTightestCgroupLimitCounts) {
     fs::create_directories((folder_ / path).parent_path());
     std::ofstream(folder_ / path) << text;
   };
-  EXPECT_EQ(cgroup_memory_limit(folder_), HUGE_VAL);
+  EXPECT_EQ(cgroup_free_memory(folder_), HUGE_VAL);
+  EXPECT_EQ(cgroup_cores(folder_), HUGE_VAL);
   write("proc/self/cgroup", "0::/slurm/job/step\n");
   write("sys/fs/cgroup/slurm/job/step/memory.max", "max\n");
   write("sys/fs/cgroup/slurm/job/memory.max", "5000\n");
   write("sys/fs/cgroup/slurm/memory.max", "9000\n");
-  EXPECT_EQ(cgroup_memory_limit(folder_), 5000);
+  EXPECT_EQ(cgroup_free_memory(folder_), 5000);
+  write("sys/fs/cgroup/slurm/memory.current", "8000\n");
+  write("sys/fs/cgroup/slurm/memory.stat", "anon 6000\nshmem 500\ninactive_file 1000\nactive_file 500\n");
+  EXPECT_EQ(cgroup_free_memory(folder_), 2500);
+  write("sys/fs/cgroup/slurm/job/step/cpu.max", "max 100000\n");
+  write("sys/fs/cgroup/slurm/job/cpu.max", "250000 100000\n");
+  EXPECT_EQ(cgroup_cores(folder_), 2.5);
   write("proc/self/cgroup", "5:cpu,cpuacct:/other\n4:memory:/job\n");
   write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "700\n");
-  EXPECT_EQ(cgroup_memory_limit(folder_), 700);
+  write("sys/fs/cgroup/memory/job/memory.usage_in_bytes", "300\n");
+  write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
+  write("sys/fs/cgroup/cpu,cpuacct/other/cpu.cfs_quota_us", "150000\n");
+  write("sys/fs/cgroup/cpu,cpuacct/other/cpu.cfs_period_us", "50000\n");
+  EXPECT_EQ(cgroup_free_memory(folder_), 400);
+  EXPECT_EQ(cgroup_cores(folder_), 3);
 }
 
 }  // namespace ensc::test

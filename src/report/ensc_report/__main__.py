@@ -2,11 +2,20 @@
 
 import argparse
 import os
+import stat
 import sys
 from pathlib import Path
 
 from .page import render
 from .result import Refusal, open_result
+
+
+def mode_for(fresh: os.stat_result, output: Path, source: Path) -> int:
+    """That of a new file, or of the one replaced, less the rights of those who cannot read the source."""
+    mode, limit = (output.stat() if output.exists() else fresh).st_mode & 0o777, source.stat()
+    others_read = limit.st_mode & stat.S_IROTH
+    group_reads = limit.st_mode & stat.S_IRGRP if limit.st_gid == fresh.st_gid else others_read
+    return mode & ~((0 if others_read else stat.S_IRWXO) | (0 if group_reads else stat.S_IRWXG))
 
 
 def write_report(source: Path, output: Path, force: bool) -> None:
@@ -21,7 +30,9 @@ def write_report(source: Path, output: Path, force: bool) -> None:
         page = render(result)
     temporary = output.with_name(f".ensc-report-{os.getpid()}.tmp")
     try:
-        temporary.write_text(page, encoding="utf-8", errors="replace")
+        with open(temporary, "x", encoding="utf-8", errors="replace") as file:
+            os.fchmod(file.fileno(), mode_for(os.fstat(file.fileno()), output, source))
+            file.write(page)
         temporary.replace(output)
     except OSError as error:
         temporary.unlink(missing_ok=True)

@@ -36,8 +36,7 @@ def summary(result: Result) -> Iterator[str]:
         inside = np.average(result.weight_inside, weights=result.sizes)
         yield f"On average {inside:.0%} of a cluster's affinity stays inside it."
     if "truth" in result and "labels" in result and result.confusion.any():
-        purity = result.confusion.max(axis=0).sum() / result.confusion.sum()
-        yield f"By the given labels, {purity:.1%} of the points belong to the commonest class of their cluster."
+        yield f"By the given labels, the accuracy is {result.accuracy:.2%}."
 
 
 def graph_doubts(result: Result) -> Iterator[str]:
@@ -59,7 +58,7 @@ def graph_doubts(result: Result) -> Iterator[str]:
 def label_doubts(result: Result) -> Iterator[str]:
     unassigned = np.count_nonzero(result.labels < 0)
     if unassigned > 0:
-        yield f"{unassigned:,} points have no cluster: they are zero, or nothing links to them."
+        yield f"{unassigned:,} points have no cluster: they are zero or missing, or nothing links to them."
     tiny = np.flatnonzero(result.sizes < result.sizes.mean() / 10)
     if len(tiny) > 0:
         yield f"Under a tenth of the mean size: {some_clusters(tiny)}."

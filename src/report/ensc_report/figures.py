@@ -41,7 +41,7 @@ def affinity(axes: Axes, result: Result) -> None:
 
 
 def eigenvalues(axes: Axes, result: Result) -> None:
-    values = result["eigenvalues"]
+    values = result["spectrum" if "spectrum" in result else "eigenvalues"]
     axes.plot(np.arange(1, len(values) + 1), values, "o", color=BLUE, markersize=4)
     axes.axvline(len(result.sizes) + 0.5, color=ORANGE, linestyle="--")
     axes.ticklabel_format(axis="y", useOffset=False)

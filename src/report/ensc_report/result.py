@@ -9,9 +9,10 @@ from typing import Any
 import h5py
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
 
 Array = NDArray[Any]
-NEWEST_FORMAT = 1
+NEWEST_FORMAT = 2
 ROWS_AT_ONCE = 20_000
 
 
@@ -57,6 +58,12 @@ class Result:
         counts = np.zeros((len(self.file["truth/names"]), len(self.sizes)), dtype=np.int64)
         np.add.at(counts, (classes[known], self.labels[known]), 1)
         return counts
+
+    @cached_property
+    def accuracy(self) -> float:
+        """As in the summary: the share of points with a class that are right after the best matching."""
+        matched = self.confusion[linear_sum_assignment(self.confusion, maximize=True)].sum()
+        return float(matched / np.count_nonzero(self["truth/classes"] >= 0))
 
     def edges(self) -> Iterator[tuple[Array, Array, Array]]:
         """The affinity's rows, columns and weights, a part at a time."""

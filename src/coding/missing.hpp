@@ -1,0 +1,32 @@
+#pragma once
+
+#include <mutex>
+
+#include "comm/communicator.hpp"
+#include "core/point_source.hpp"
+
+namespace ensc {
+
+/// Makes a piece's missing values zero.
+void clear_missing(Piece& piece);
+
+/// Counts each point's missing values, over pieces that any rank and thread may read.
+class MissingValues {
+ public:
+  explicit MissingValues(const PointSource& source) : source_(source) {}
+
+  /// Each piece that has any must be counted once in the whole job.
+  void count(const Piece& piece);
+  /// Collective. The points that are missing in every feature, ascending. Refuses one that is missing in some.
+  [[nodiscard]] std::vector<Id> points(const Communicator& comm);
+
+ private:
+  void make_room();
+
+  const PointSource& source_;
+  std::mutex mutex_;
+  std::vector<Index> counts_;         // by point; empty until one is found
+  std::vector<Index> last_features_;  // that are missing
+};
+
+}  // namespace ensc

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/point_source.hpp"
+
+namespace ensc {
+
+/// A source with its features in the order of another list of names. Features that are not on that list are
+/// dropped, and those that the source lacks are zero. A repeated name is matched in order of appearance.
+class MatchedFeatures final : public PointSource {
+ public:
+  /// `namings` are the ways in which the source names its features. The one that matches most is used.
+  MatchedFeatures(const PointSource& source, std::span<const std::vector<std::string>> namings,
+                  const std::vector<std::string>& wanted);
+
+  /// The wanted names that the source lacks.
+  [[nodiscard]] const std::vector<std::string>& absent() const { return absent_; }
+  /// How many of the source's features are dropped.
+  [[nodiscard]] Index extra() const { return std::ranges::count(place_, -1); }
+
+  [[nodiscard]] std::string name() const override { return source_.name(); }
+  [[nodiscard]] Index points() const override { return source_.points(); }
+  [[nodiscard]] Index features() const override { return std::ssize(feature_names); }
+  [[nodiscard]] Index pieces() const override { return source_.pieces(); }
+  [[nodiscard]] Index stored_features() const override { return features() - std::ssize(absent_); }
+  [[nodiscard]] Piece read(Index number) const override;
+  void require_unchanged() const override { source_.require_unchanged(); }
+
+ private:
+  const PointSource& source_;
+  std::vector<Id> place_;  // of each of the source's features, or -1
+  std::vector<std::string> absent_;
+};
+
+}  // namespace ensc

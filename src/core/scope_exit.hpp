@@ -1,0 +1,20 @@
+#pragma once
+
+#include <utility>
+
+namespace ensc {
+
+/// Runs an action when its scope ends, however it ends.
+template <class Action>
+class ScopeExit {
+ public:
+  explicit ScopeExit(Action action) : action_(std::move(action)) {}
+  ~ScopeExit() { action_(); }
+  ScopeExit(const ScopeExit&) = delete;
+  ScopeExit& operator=(const ScopeExit&) = delete;
+
+ private:
+  Action action_;
+};
+
+}  // namespace ensc

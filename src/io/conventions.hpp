@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+
+#include "io/h5.hpp"
+
+namespace ensc {
+
+/// What a dataset's stored numbers stand for, by netCDF's attribute conventions and HDF5's own fill value.
+class Conventions {
+ public:
+  /// Refuses attributes that are not numbers.
+  explicit Conventions(const h5::Object& dataset);
+
+  [[nodiscard]] bool packed() const { return scale_ != 1 || offset_ != 0; }
+  /// Turns missing values into NaN, and with `unpack`, stored numbers into the values that they stand for.
+  void apply(std::span<double> values, bool unpack = true) const;
+
+ private:
+  std::vector<double> missing_;
+  double least_ = -HUGE_VAL;
+  double greatest_ = HUGE_VAL;
+  double wrap_ = 0;  // added to negative numbers, for unsigned ones kept in a signed type
+  double scale_ = 1;
+  double offset_ = 0;
+};
+
+}  // namespace ensc

@@ -1,0 +1,47 @@
+#include "io/opened_files.hpp"
+
+#include <sys/stat.h>
+
+#include <map>
+#include <mutex>
+
+#include "core/fail.hpp"
+
+namespace ensc {
+namespace {
+
+using Stamp = std::tuple<ino_t, off_t, time_t, long>;
+
+Stamp stamp_of(const std::string& file) {
+  struct stat status {};
+  stat(file.c_str(), &status);
+  return {status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+}
+
+std::mutex stamps_mutex;
+std::map<std::string, Stamp> stamps;
+
+}  // namespace
+
+void remember_opened(const std::string& file) {
+  const std::lock_guard lock(stamps_mutex);
+  if (!stamps.contains(file)) stamps[file] = stamp_of(file);
+}
+
+std::vector<std::string> files_opened() {
+  const std::lock_guard lock(stamps_mutex);
+  std::vector<std::string> files;
+  files.reserve(stamps.size());
+  for (const auto& [file, stamp] : stamps) files.push_back(file);
+  return files;
+}
+
+void require_opened_files_unchanged() {
+  const std::lock_guard lock(stamps_mutex);
+  for (const auto& [file, stamp] : stamps) {
+    if (stamp_of(file) != stamp)
+      refuse("{} changed while it was read; wait until it is complete, and run again", file);
+  }
+}
+
+}  // namespace ensc
