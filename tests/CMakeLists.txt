@@ -25,7 +25,7 @@ function(ensc_test name filter)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${test_environment}" PROCESSORS "${test_RANKS}")
 endfunction()
 
-foreach(suite Kernels Screen Solver Regress Metrics Theory Readers)
+foreach(suite Kernels Screen Solver Regress Metrics Theory Readers Schedule)
   ensc_test(${suite} ${suite}.*)
 endforeach()
 set(by_instruction_set Kernels.*:Screen.*)
@@ -42,6 +42,17 @@ endforeach()
 if(ENSC_SANITIZE)
   return()
 endif()
+
+# The threads of a solve, under ThreadSanitizer. They use neither MPI nor OpenMP, which it cannot see into.
+add_executable(ensc_race_tests unit/schedule_test.cpp ../src/schedule/client.cpp ../src/schedule/coordinator.cpp
+                               ../src/schedule/workers.cpp)
+ensc_configure(ensc_race_tests)
+target_compile_options(ensc_race_tests PRIVATE -fsanitize=thread -g1)
+target_link_options(ensc_race_tests PRIVATE -fsanitize=thread)
+target_link_libraries(ensc_race_tests PRIVATE GTest::gtest_main Threads::Threads)
+set_target_properties(ensc_race_tests PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
+# GCC 12's ThreadSanitizer cannot start where the kernel randomises many bits of the address space.
+add_test(NAME Races COMMAND setarch --addr-no-randomize $<TARGET_FILE:ensc_race_tests>)
 
 # Each public header compiles alone.
 file(GLOB public_headers RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/ensc/*.hpp)

@@ -74,11 +74,32 @@ struct Progress {
   std::int64_t total = 0;
 };
 
+/// One line about a decision or a doubt. It is valid during the callback only. Like the message of an Error, it
+/// puts the name of an option between backquotes.
+struct Note : std::string_view {
+  enum class Severity { info, warning };
+  /// What a program may want to act on.
+  enum class Topic {
+    other,
+    not_converged,
+    swamping_feature,
+    unclear_count,
+    absent_features,
+    inconsistent_system,
+    old_model
+  };
+
+  Severity severity = Severity::info;
+  Topic topic = Topic::other;
+
+  [[nodiscard]] std::string_view text() const { return *this; }
+};
+
 /// How a job runs. The callbacks are optional, and are called on the calling thread.
 struct RunOptions {
   int threads = 0;  ///< per rank; 0 shares the allowed cores among the node's ranks
   std::function<void(const Progress&)> on_progress;  ///< rank 0 only
-  std::function<void(std::string_view)> on_note;     ///< rank 0 only: one line about a decision or a doubt
+  std::function<void(const Note&)> on_note;          ///< rank 0 only
   std::function<bool()> should_stop;  ///< true on any rank ends the job on all, with Failure::stopped
 };
 

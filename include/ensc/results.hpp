@@ -55,6 +55,7 @@ struct Coefficients {
   std::uint64_t input_identity = 0;  ///< a hash of the input's values
   Preprocessing preprocessing;
   std::vector<Phase> phases;
+  bool converged = true;     ///< the worst violation is at most 1e-6
   Index missing_points = 0;  ///< targets with no value in any feature, whose rows are empty
 };
 
@@ -107,6 +108,7 @@ struct Clustering : Assignment {
   std::vector<Candidate> candidates;
   Index chosen = 0;                   ///< the candidate that the rest describes
   std::vector<CountEvidence> counts;  ///< best first; empty if the number of clusters was given
+  bool converged = true;              ///< the eigenvectors did; the coefficients have a flag of their own
 };
 
 }  // namespace ensc

@@ -5,10 +5,12 @@
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
 #include "comm/memory.hpp"
+#include "data/points.hpp"
 #include "io/result_reader.hpp"
+#include "job/describe.hpp"
+#include "job/validate.hpp"
 #include "pipeline/estimate.hpp"
 #include "pipeline/solve.hpp"
-#include "pipeline/validate.hpp"
 
 namespace ensc::cli {
 namespace {

@@ -56,7 +56,14 @@ void Console::clear_bar() {
 }
 
 void Console::note(std::string_view line) {
-  if (!speaks_ && !(is_root_ && line.starts_with("warning:"))) return;
+  if (speaks_) log(line);
+}
+
+void Console::warn(std::string_view line) {
+  if (is_root_) log(fmt::format("warning: {}", line));
+}
+
+void Console::log(std::string_view line) {
   clear_bar();
   emit(stderr, fmt::format("ensc: {}\n", printable(line)));
 }

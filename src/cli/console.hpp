@@ -16,14 +16,17 @@ class Console {
   Console(const Console&) = delete;
   Console& operator=(const Console&) = delete;
 
-  /// A line of the log. One that starts with "warning:" is printed even when quiet.
+  /// A line of the log.
   void note(std::string_view line);
+  /// It is printed even when quiet.
+  void warn(std::string_view line);
   /// A line of a summary.
   void say(std::string_view line);
   /// A bar on a terminal, and occasional lines in a log.
   void progress(const Progress& progress);
 
  private:
+  void log(std::string_view line);
   void clear_bar();
 
   bool is_root_;

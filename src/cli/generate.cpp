@@ -1,6 +1,6 @@
+#include "budget/budget.hpp"
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
-#include "comm/memory.hpp"
 #include "comm/partition.hpp"
 
 namespace ensc::cli {
@@ -9,8 +9,7 @@ void run_generate(Run& run) {
   const GenerateOptions& options = run.settings.generate;
   validate(options);
   const Range mine = Partition(run.comm, options.points()).mine();
-  require_memory(run.comm,
-                 {0, 8.0 * static_cast<double>((mine.size() + 4 * options.dimension) * (options.features + 1))},
+  require_memory(run.comm, budget::generated(mine.size(), options.dimension, options.features),
                  "ask for less data, or use more nodes");
   run.begin();
   Generated data;

@@ -1,7 +1,8 @@
+#include "cli/advice.hpp"
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
-#include "coding/copies.hpp"
-#include "coding/dominance.hpp"
+#include "data/copies.hpp"
+#include "data/dominance.hpp"
 #include "io/result_reader.hpp"
 
 namespace ensc::cli {
@@ -40,7 +41,7 @@ void inspect_points(Run& run) {
     run.console.say(fmt::format("{} has {} classes, and {} missing labels", run.settings.input.truth,
                                 input.truth->names.size(), std::ranges::count(input.truth->classes, -1)));
   const Points points =
-      load_points(run.comm, *input.source, SolveOptions(), {80.0 * static_cast<double>(input.source->points()), 0});
+      load_points(run.comm, *input.source, SolveOptions(), budget::census(input.source->points()));
   const Census census = take_census(run.comm, points.atoms);
   run.console.say(fmt::format("it would hold them as {}: {}", name_of(points.atoms.type), census.describe()));
   say_missing(run.console, std::ssize(points.missing));
@@ -66,7 +67,7 @@ void run_inspect(Run& run) {
     inspect_points(run);
   } catch (const Error& error) {
     if (error.failure() != Failure::bad_input) throw;
-    run.console.say(fmt::format("cluster would refuse: {}", error.what()));
+    run.console.say(fmt::format("cluster would refuse: {}", with_flags(error.what())));
   }
 }
 

@@ -1,5 +1,6 @@
 #include <map>
 
+#include "cli/advice.hpp"
 #include "cli/commands.hpp"
 #include "cli/help.hpp"
 #include "cli/parse.hpp"
@@ -46,7 +47,7 @@ int run_program(std::span<const std::string> arguments) {
     execute(arguments, since_start);
     return 0;
   } catch (const Error& error) {
-    const std::string_view message = error.what();
+    const std::string message = with_flags(error.what());
     if ((mpi ? MpiRuntime::is_root() : is_first) && !message.empty()) {
       error.failure() == Failure::stopped ? Console(true, false).note(message) : print_error(message);
     }

@@ -2,7 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
-#include "pipeline/validate.hpp"
+#include "job/validate.hpp"
 
 namespace ensc::cli {
 

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "cli/advice.hpp"
 #include "cli/signals.hpp"
 #include "comm/runtime.hpp"
 #include "io/opened_files.hpp"
@@ -13,10 +14,13 @@ Run::Run(const Settings& asked, const Stopwatch& since_start)
     : settings(asked),
       console(MpiRuntime::is_root(), asked.quiet, asked.prints_labels()),
       comm(MpiRuntime::world(), {asked.threads, [this](const Progress& progress) { console.progress(progress); },
-                                 [this](std::string_view line) { console.note(line); },
+                                 [this](const Note& note) {
+                                   note.severity == Note::Severity::warning ? console.warn(with_advice(note))
+                                                                            : console.note(with_advice(note));
+                                 },
                                  [this] { return caught_signal() != nullptr || out_of_time(); }}),
       since_start_(since_start) {
-  for (const std::string& warning : settings.warnings) console.note("warning: " + warning);
+  for (const std::string& warning : settings.warnings) console.warn(warning);
 }
 
 Input Run::open(const InputRequest& request) {

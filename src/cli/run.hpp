@@ -4,7 +4,7 @@
 #include "cli/settings.hpp"
 #include "io/checkpoint.hpp"
 #include "io/result_file.hpp"
-#include "pipeline/job.hpp"
+#include "job/job.hpp"
 
 namespace ensc::cli {
 

@@ -4,7 +4,7 @@
 
 #include "ensc/options.hpp"
 #include "io/input.hpp"
-#include "pipeline/generate.hpp"
+#include "synthetic/generate.hpp"
 
 namespace ensc::cli {
 

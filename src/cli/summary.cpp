@@ -14,11 +14,6 @@ void say_coefficients(Console& console, const Coefficients& coefficients, std::s
             fmt::format("{} rows, {:.1f} nonzeros each", coefficients.targets,
                         static_cast<double>(coefficients.nonzeros) / static_cast<double>(coefficients.targets)));
   say_field(console, "worst violation", fmt::format("{:.1e}", coefficients.worst_violation));
-  if (!(coefficients.worst_violation <= 1e-6)) {
-    console.note(
-        "warning: float64 could not meet the optimality conditions to 1e-6 for some points (see "
-        "/points/violation); rescale the data, or lower any alpha or gamma");
-  }
 }
 
 void say_missing(Console& console, Index points) {

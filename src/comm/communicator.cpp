@@ -58,8 +58,8 @@ void Communicator::call_back(const std::function<void()>& callback) const {
   }
 }
 
-void Communicator::note(std::string_view line) const {
-  if (is_root() && options_.on_note) call_back([&] { options_.on_note(line); });
+void Communicator::tell(const Note& note) const {
+  if (is_root() && options_.on_note) call_back([&] { options_.on_note(note); });
 }
 
 void Communicator::progress(const Progress& progress) const {
@@ -100,7 +100,7 @@ void Communicator::together(const std::function<void()>& work) const {
     failure = error.failure();
     message = error.what();
   } catch (const std::bad_alloc&) {
-    message = fmt::format("rank {} ran out of memory; use more nodes, a smaller --alpha or --reduce", rank_);
+    message = fmt::format("rank {} ran out of memory; use more nodes, a smaller `alpha` or `reduce`", rank_);
   } catch (const std::exception& error) {
     message = error.what();
   } catch (...) {  // NOLINT(bugprone-empty-catch): it gets the message below

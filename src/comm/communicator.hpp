@@ -55,7 +55,8 @@ class Communicator {
   /// Also throws what a callback has thrown since, so call it where a failure reaches all ranks.
   [[nodiscard]] bool stop_requested() const;
   void ignore_stops() { options_.should_stop = {}; }
-  void note(std::string_view line) const;
+  void note(std::string_view line) const { tell({line}); }
+  void warn(Note::Topic topic, std::string_view line) const { tell({line, Note::Severity::warning, topic}); }
   void progress(const Progress& progress) const;
 
   /// Runs fallible local work. If it throws on any rank, or any rank is asked to stop, all throw the same Error.
@@ -154,6 +155,7 @@ class Communicator {
     };
   }
 
+  void tell(const Note& note) const;
   void call_back(const std::function<void()>& callback) const;
   void wait(std::span<MPI_Request> requests, Index bytes_sent) const;
   void reduce(void* values, Index count, MPI_Datatype type, MPI_Op operation) const;

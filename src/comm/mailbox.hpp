@@ -10,7 +10,7 @@ namespace ensc {
 /// Messages of any size that neither side waits for. Those between two ranks arrive in order.
 class Mailbox {
  public:
-  struct Letter {
+  struct Message {
     int sender;
     Bytes bytes;
   };
@@ -18,8 +18,8 @@ class Mailbox {
   explicit Mailbox(const Communicator& comm) : comm_(comm) {}
 
   void send(int rank, Bytes bytes);
-  std::optional<Letter> receive();
-  /// Says that this rank expects no more letters. It must go on answering until all_closed().
+  std::optional<Message> receive();
+  /// Says that this rank expects no more messages. It must go on answering until all_closed().
   void close();
   bool all_closed();
 

@@ -12,6 +12,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Each thread reserves address space for a stack and a heap of its own.
+constexpr double kReservedPerThread = 80e6;
+
 /// The bytes on a line such as "MemAvailable: 123 kB".
 double proc_bytes(const char* path, std::string_view key, double otherwise) {
   std::ifstream file(path);
@@ -46,14 +49,13 @@ void require_memory(const Communicator& comm, MemoryNeed need, std::string_view 
     check(need.per_node(comm), proc_bytes("/proc/meminfo", "MemAvailable:", HUGE_VAL), "memory per node", remedy);
     check(need.per_node(comm), cgroup_free_memory(), "memory per node within its cgroup limit (Slurm's --mem)",
           remedy);
-    // Each thread reserves a stack and a heap of its own.
-    check(need.shared + need.per_rank + 80e6 * comm.threads(), unused_limit(RLIMIT_AS, "VmSize:"),
+    check(need.shared + need.per_rank + kReservedPerThread * comm.threads(), unused_limit(RLIMIT_AS, "VmSize:"),
           "memory per rank within its address-space limit (ulimit -v)", remedy);
     check((shared ? 0 : need.shared) + need.per_rank, unused_limit(RLIMIT_DATA, "VmData:"),
           "memory per rank within its data limit (ulimit -d)", remedy);
     if (shared && need.shared > 0)
       check(need.shared, static_cast<double>(fs::space("/dev/shm").available), "shared memory in /dev/shm",
-            "enlarge it, or run one rank per node, with --threads");
+            "enlarge it, or run one rank per node, with `threads`");
   });
 }
 

@@ -9,6 +9,12 @@ struct MemoryNeed {
   double shared = 0;  ///< once per node
   double per_rank = 0;
 
+  MemoryNeed& operator+=(MemoryNeed more) {
+    shared += more.shared;
+    per_rank += more.per_rank;
+    return *this;
+  }
+  friend MemoryNeed operator+(MemoryNeed one, MemoryNeed other) { return one += other; }
   [[nodiscard]] double per_node(const Communicator& comm) const { return shared + per_rank * comm.node_size(); }
 };
 

@@ -41,7 +41,7 @@ std::shared_ptr<void> NodeTeam::allocate_bytes(std::size_t bytes) {
   const auto open = [&](int flags) {
     file = shm_open(name.c_str(), O_RDWR | flags, 0600);
     if (file < 0)
-      fail("cannot open shared memory in /dev/shm: {}; run one rank per node, with --threads",
+      fail("cannot open shared memory in /dev/shm: {}; run one rank per node, with `threads`",
            std::strerror(errno));
   };
   const ScopeExit closer([&] {
@@ -67,7 +67,7 @@ std::shared_ptr<void> NodeTeam::allocate_bytes(std::size_t bytes) {
     if (error != 0) {
       fail(
           "cannot take {} MB of shared memory in /dev/shm: {}; enlarge it, or run one rank per node, with "
-          "--threads",
+          "`threads`",
           bytes >> 20U, std::strerror(error));
     }
     memory = map_memory(bytes, file);

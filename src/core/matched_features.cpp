@@ -9,6 +9,7 @@ namespace ensc {
 MatchedFeatures::MatchedFeatures(const PointSource& source, std::span<const std::vector<std::string>> namings,
                                  const std::vector<std::string>& wanted)
     : source_(source) {
+  require_unchanged = source.require_unchanged;
   feature_names = wanted;
   for (const std::vector<std::string>& names : namings) {
     std::multimap<std::string_view, Id> unmatched;

@@ -23,7 +23,7 @@ class MatchedFeatures final : public PointSource {
   [[nodiscard]] Index pieces() const override { return source_.pieces(); }
   [[nodiscard]] Index stored_features() const override { return features() - std::ssize(absent_); }
   [[nodiscard]] Piece read(Index number) const override;
-  void require_unchanged() const override { source_.require_unchanged(); }
+  [[nodiscard]] std::optional<Index> stored_values() const override { return source_.stored_values(); }
 
  private:
   const PointSource& source_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 
 #include "core/range.hpp"
@@ -46,11 +48,11 @@ class PointSource {
   [[nodiscard]] virtual Index features() const = 0;
   /// Less any that are zero only because the source lacks them.
   [[nodiscard]] virtual Index stored_features() const { return features(); }
+  /// How many values a sparse source holds, at the most. Nothing for a dense one.
+  [[nodiscard]] virtual std::optional<Index> stored_values() const { return std::nullopt; }
   [[nodiscard]] virtual Index pieces() const = 0;
   /// A missing value is NaN.
   [[nodiscard]] virtual Piece read(Index piece) const = 0;
-  /// Called after reading. Refuses a source that has been written to meanwhile.
-  virtual void require_unchanged() const {}
 
   /// Such as "feature 3 (CD4)".
   [[nodiscard]] std::string describe_feature(Index feature) const {
@@ -58,6 +60,8 @@ class PointSource {
            (feature_names.empty() ? "" : " (" + feature_names[feature] + ")");
   }
 
+  /// Called after reading. Refuses a source that has been written to meanwhile.
+  std::function<void()> require_unchanged = [] {};
   std::vector<std::string> feature_names;  ///< empty if it has none
 };
 

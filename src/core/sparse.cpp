@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/ranks.hpp"
+#include "core/small_sort.hpp"
 
 namespace ensc {
 namespace {

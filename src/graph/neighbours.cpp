@@ -36,11 +36,16 @@ struct Visitors {
   }
 };
 
+/// One thread's memory for meetings. The products are zero between them.
+struct Meeting {
+  std::vector<double> products;
+  std::vector<Id> touched{};
+};
+
 /// Offers each of this rank's rows to one visitor. `users` lists, for each column, the rows that have it.
-void meet(const SparseRows& users, Range mine, const Visitors& visitors, Index visitor, std::span<Match> best) {
-  thread_local std::vector<double> products;
-  thread_local std::vector<Id> touched;
-  products.resize(mine.size());
+void meet(const SparseRows& users, Range mine, const Visitors& visitors, Index visitor, std::span<Match> best,
+          Meeting& meeting) {
+  auto& [products, touched] = meeting;
   Index count = 0;
   for (Index entry = visitors.rows.offsets[visitor]; entry < visitors.rows.offsets[visitor + 1]; ++entry) {
     const auto rows = users.indices_of(visitors.rows.indices[entry]);
@@ -75,8 +80,14 @@ SparseRows nearest_rows(const Communicator& comm, const Partition& partition, co
     visitors = {partition.mine().begin, rows, std::vector<Match>(rows.rows() * count)};
   });
   for (int stop = 0; stop < comm.size(); ++stop) {
-    comm.for_each(visitors.rows.rows(), [&](Index visitor) {
-      meet(users, partition.mine(), visitors, visitor, std::span(visitors.best).subspan(visitor * count, count));
+    const Index band =
+        std::max(visitors.rows.rows() / 256, Partition::kBlock);  // long enough to pay for its memory
+    comm.for_each(divide_up(visitors.rows.rows(), band), [&](Index number) {
+      Meeting meeting{std::vector<double>(partition.mine().size())};
+      const Range some = block_range(number, band, visitors.rows.rows());
+      for (Index visitor = some.begin; visitor < some.end; ++visitor)
+        meet(users, partition.mine(), visitors, visitor, std::span(visitors.best).subspan(visitor * count, count),
+             meeting);
     });
     if (comm.size() > 1) visitors.pass_on(comm);
   }

@@ -1,14 +1,17 @@
 #include "io/array.hpp"
+#include "io/opened_files.hpp"
 #include "io/sources.hpp"
 
 namespace ensc {
 namespace {
 
 /// Pieces are boxes of whole chunks, cut along the point axis and the outermost feature axis.
-class DenseSource final : public StoredSource {
+class DenseSource final : public PointSource {
  public:
   DenseSource(const StoredMatrix& matrix, Axis axis)
-      : StoredSource(matrix, axis),
+      : matrix_(matrix),
+        axis_(axis),
+        reading_(reading_of(matrix, axis)),
         point_axis_(axis == Axis::rows ? 0 : matrix.shape.size() - 1),
         feature_axis_(axis == Axis::rows ? 1 : 0),
         array_(open_array(matrix.object)) {
@@ -24,6 +27,9 @@ class DenseSource final : public StoredSource {
     point_step_ = whole_chunks(point_axis_, kPieceEntries / feature_step_ / layer_);
   }
 
+  [[nodiscard]] std::string name() const override { return matrix_.object.name(); }
+  [[nodiscard]] Index points() const override { return reading_.points; }
+  [[nodiscard]] Index features() const override { return reading_.features; }
   [[nodiscard]] Index pieces() const override { return divide_up(points(), point_step_) * pieces_across(); }
 
   [[nodiscard]] Piece read(Index number) const override {
@@ -49,6 +55,9 @@ class DenseSource final : public StoredSource {
   [[nodiscard]] Index extent(std::size_t axis) const { return static_cast<Index>(matrix_.shape[axis]); }
   [[nodiscard]] Index pieces_across() const { return divide_up(extent(feature_axis_), feature_step_); }
 
+  StoredMatrix matrix_;
+  Axis axis_;
+  Reading reading_;
   std::size_t point_axis_;
   std::size_t feature_axis_;
   std::unique_ptr<Array> array_;
@@ -70,6 +79,12 @@ Reading reading_of(const StoredMatrix& matrix, Axis axis) {
 
 std::unique_ptr<PointSource> dense_source(const StoredMatrix& matrix, Axis axis) {
   return std::make_unique<DenseSource>(matrix, axis);
+}
+
+std::unique_ptr<PointSource> stored_source(const StoredMatrix& matrix, Axis axis) {
+  auto source = (matrix.form == StoredMatrix::Form::dense ? dense_source : sparse_source)(matrix, axis);
+  source->require_unchanged = require_opened_files_unchanged;
+  return source;
 }
 
 }  // namespace ensc

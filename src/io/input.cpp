@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "core/fail.hpp"
+#include "core/sources.hpp"
 #include "io/array.hpp"
 #include "io/names.hpp"
 #include "io/sniff.hpp"
@@ -105,31 +106,14 @@ AxisChoice choose_axis(const h5::Object& root, const StoredMatrix& matrix, const
   return {Axis::rows, "as in NumPy"};
 }
 
-/// A lone vector, held in memory.
-class VectorSource final : public PointSource {
- public:
-  explicit VectorSource(const h5::Object& vector) : name_(vector.name()), values_(read_array(vector)) {}
-  [[nodiscard]] std::string name() const override { return name_; }
-  [[nodiscard]] Index points() const override { return 1; }
-  [[nodiscard]] Index features() const override { return std::ssize(values_); }
-  [[nodiscard]] Index pieces() const override { return 1; }
-  [[nodiscard]] Piece read(Index /*piece*/) const override {
-    return {
-        {0, 1}, {0, features()}, Piece::Form::dense, Eigen::Map<const Matrix>(values_.data(), 1, features()), {}};
-  }
-
- private:
-  std::string name_;
-  std::vector<double> values_;
-};
-
 }  // namespace
 
 Input open_input(const InputRequest& request) {
   const auto root = h5::Object::open_file(request.file);
   const h5::Object object = choose_matrix(root, request);
   if (request.one_vector_is_a_point && object.is_numeric() && vector_length(object) == request.features) {
-    return {std::make_unique<VectorSource>(object),
+    const std::vector<double> values = read_array(object);
+    return {source_of(Matrix(Eigen::Map<const Matrix>(values.data(), 1, request.features)), object.name()),
             {},
             {},
             object.path(),
@@ -155,8 +139,7 @@ Input open_input(const InputRequest& request) {
     refuse("{} has {} labels, but {} ({}) has {} points in its {}; give one label per point", labels->name(),
            *label_count, object.path(), matrix.describe(), reading.points, input.points);
   }
-  input.source =
-      matrix.form == StoredMatrix::Form::dense ? dense_source(matrix, axis) : sparse_source(matrix, axis);
+  input.source = stored_source(matrix, axis);
   input.feature_namings = read_feature_names(root, object, reading.features);
   if (!input.feature_namings.empty()) input.source->feature_names = input.feature_namings[0];
   if (labels) input.truth = read_truth(*labels);

@@ -46,7 +46,8 @@ void add_coefficients(Writer& writer, const Coefficients& coefficients) {
                           {"nonzeros", Index{model.nonzeros}},
                           {"first_active", Index{model.solver.first_active}},
                           {"active_limit", Index{model.solver.active_limit}},
-                          {"worst_violation", coefficients.worst_violation}});
+                          {"worst_violation", coefficients.worst_violation},
+                          {"converged", Index{coefficients.converged ? 1 : 0}}});
   add_identity(writer, coefficients.input_identity);
   if (model.alpha) writer.attributes("/", {{"alpha", *model.alpha}});
   if (model.gamma) writer.attributes("/", {{"gamma", *model.gamma}});
@@ -97,7 +98,8 @@ void add_clustering(Writer& writer, const Clustering& clustering) {
   const Candidate& chosen = candidates[clustering.chosen];
   writer.attributes("/", {{"clusters", Index{chosen.clusters}},
                           {"affinity", chosen.affinity.name()},
-                          {"eigenvectors", Index{chosen.eigenvectors}}});
+                          {"eigenvectors", Index{chosen.eigenvectors}},
+                          {"eigenvectors_converged", Index{clustering.converged ? 1 : 0}}});
   if (clustering.counts.empty()) return;
   writer.whole("/cluster_counts/clusters", column_of(clustering.counts, &CountEvidence::clusters));
   writer.whole("/cluster_counts/score", column_of(clustering.counts, &CountEvidence::score));

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "comm/partition.hpp"
+#include "core/slacks.hpp"
 #include "io/result_file.hpp"
 #include "io/sources.hpp"
 
@@ -103,6 +104,7 @@ Coefficients ResultReader::coefficients(const Communicator& comm) const {
   read("rounds", result.rounds);
   read("same_as", result.same_as);
   result.worst_violation = number(root_, "worst_violation");
+  result.converged = result.worst_violation <= slack::kExact;
   result.input_identity = input_identity().value_or(0);
   result.model = model();
   return result;
@@ -142,8 +144,7 @@ FittedModel ResultReader::fitted_model() const {
     fitted.share_nearest = static_cast<double>(nearest) / static_cast<double>(fitted.points);
     return fitted;
   }
-  const StoredMatrix points = as_matrix(root_.at("exemplars/points"));
-  fitted.exemplars = (points.form == StoredMatrix::Form::dense ? dense_source : sparse_source)(points, Axis::rows);
+  fitted.exemplars = stored_source(as_matrix(root_.at("exemplars/points")), Axis::rows);
   const auto& labels = fitted.exemplar_labels = root_.at("exemplars/labels").read<Id>();
   if (labels.empty() || std::ssize(labels) != fitted.exemplars->points() || std::ranges::min(labels) < 0 ||
       std::ranges::max(labels) >= std::ssize(fitted.subspaces.dimensions) ||

@@ -2,7 +2,6 @@
 
 #include "core/point_source.hpp"
 #include "io/catalog.hpp"
-#include "io/opened_files.hpp"
 
 namespace ensc {
 
@@ -19,23 +18,7 @@ Reading reading_of(const StoredMatrix& matrix, Axis axis);
 std::unique_ptr<PointSource> dense_source(const StoredMatrix& matrix, Axis axis);
 /// Checks the structure as it reads. Indices may be unsorted, and repeated entries are added.
 std::unique_ptr<PointSource> sparse_source(const StoredMatrix& matrix, Axis axis);
-
-/// The part that both kinds share.
-class StoredSource : public PointSource {
- public:
-  StoredSource(const StoredMatrix& matrix, Axis axis)
-      : matrix_(matrix), axis_(axis), reading_(reading_of(matrix, axis)) {}
-  [[nodiscard]] std::string name() const override { return matrix_.object.name(); }
-  [[nodiscard]] Index points() const override { return reading_.points; }
-  [[nodiscard]] Index features() const override { return reading_.features; }
-  void require_unchanged() const override { require_opened_files_unchanged(); }
-
- protected:
-  StoredMatrix matrix_;
-  Axis axis_;
-
- private:
-  Reading reading_;
-};
+/// Either of them.
+std::unique_ptr<PointSource> stored_source(const StoredMatrix& matrix, Axis axis);
 
 }  // namespace ensc

@@ -1,7 +1,6 @@
 #include "kernels/atoms.hpp"
 
 #include <bit>
-#include <vector>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/atoms.cpp"
@@ -116,7 +115,7 @@ void dot_rows(const Atoms& atoms, Atoms::Ids ids, const double* vector, double* 
   with_type(atoms.type, [&]<class From>(From) HWY_ATTR { dot_typed<double, From>(atoms, ids, vector, products); });
 }
 
-void dot_roughly(const Atoms& atoms, Atoms::Ids ids, const double* vector, float* scratch, double* products) {
+void dot_coarsely(const Atoms& atoms, Atoms::Ids ids, const double* vector, float* scratch, double* products) {
   with_type(atoms.type, [&]<class From>(From) HWY_ATTR {
     if constexpr (sizeof(From) < 4 || std::is_same_v<From, float>) {
       std::copy_n(vector, atoms.dimension, scratch);
@@ -168,7 +167,7 @@ namespace kernels {
 HWY_EXPORT(load_double);
 HWY_EXPORT(load_short);
 HWY_EXPORT(dot_rows);
-HWY_EXPORT(dot_roughly);
+HWY_EXPORT(dot_coarsely);
 HWY_EXPORT(subtract_rows);
 }  // namespace kernels
 
@@ -181,10 +180,8 @@ void Atoms::load(Ids ids, double step, Block<std::int16_t> out) const {
 void Atoms::dot(Ids ids, const double* vector, double* products) const {
   ENSC_DISPATCH(dot_rows)(*this, ids, vector, products);
 }
-void Atoms::rough_dot(Ids ids, const double* vector, double* products) const {
-  thread_local std::vector<float> scratch;
-  scratch.resize(dimension);
-  ENSC_DISPATCH(dot_roughly)(*this, ids, vector, scratch.data(), products);
+void Atoms::coarse_dot(Ids ids, const double* vector, float* scratch, double* products) const {
+  ENSC_DISPATCH(dot_coarsely)(*this, ids, vector, scratch, products);
 }
 void Atoms::subtract(Ids ids, const double* weights, double* vector) const {
   ENSC_DISPATCH(subtract_rows)(*this, ids, weights, vector);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 
@@ -53,10 +54,24 @@ struct Atoms {
   void load(Ids ids, double step, kernels::Block<std::int16_t> out) const;
   /// products[i] = atom ids[i] . vector, in float64.
   void dot(Ids ids, const double* vector, double* products) const;
-  /// The same, in float32 where that is quicker.
-  void rough_dot(Ids ids, const double* vector, double* products) const;
+  /// The same, in float32 where that is quicker. `scratch` has room for the vector.
+  void coarse_dot(Ids ids, const double* vector, float* scratch, double* products) const;
   /// vector -= the sum of weights[i] * atom ids[i], in float64.
   void subtract(Ids ids, const double* weights, double* vector) const;
+
+  /// Starts to fetch an atom, or the beginning of a long one, into cache.
+  void prefetch(std::int32_t id) const {
+    constexpr std::int64_t line = 64;
+    constexpr std::int64_t most = 1024;
+    const std::int64_t bytes = dimension * bytes_of(type);
+    const char* row = static_cast<const char*>(data) + id * bytes;
+    for (std::int64_t at = 0; at < std::min(bytes + line - 1, most); at += line)
+      __builtin_prefetch(row + std::min(at, bytes - 1));
+  }
+  /// The stored row, without its scale. Plain code, so that every processor gets the same bits.
+  void copy_stored(std::int32_t id, float* out) const {
+    with_type(type, [&]<class T>(T) { std::copy_n(static_cast<const T*>(data) + id * dimension, dimension, out); });
+  }
 };
 
 }  // namespace ensc

@@ -1,5 +1,7 @@
 #include "kernels/cones.hpp"
 
+#include "core/slacks.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cones.cpp"
 #include <hwy/foreach_target.h>
@@ -13,8 +15,8 @@ namespace ensc::kernels::HWY_NAMESPACE {
 ConePairs cones_met(const float* ones, const float* others, std::int64_t dimension) {
   constexpr auto d = kTag<float>;
   constexpr int together = 8;
-  // Covers float rounding in the product of two unit vectors, and in the few steps after it.
-  const auto slack = hn::Set(d, static_cast<float>(dimension + 16) * 0x1p-23F);
+  const auto margin = hn::Set(
+      d, static_cast<float>(static_cast<double>(dimension + slack::kConeTestSteps) * slack::kConeTestPerStep));
   ConePairs met{};
   for (std::int64_t lane = 0; lane < Cones::kCount; lane += kLanes<float>) {
     const auto other = [&](std::int64_t row) HWY_ATTR { return hn::Load(d, others + row * Cones::kCount + lane); };
@@ -29,7 +31,7 @@ ConePairs cones_met(const float* ones, const float* others, std::int64_t dimensi
       ENSC_UNROLL for (int i = 0; i < together; ++i) {
         // The cosine of the sum of the half-angles.
         const auto reach = hn::NegMulAdd(other(Cones::sine), one(Cones::sine, i),
-                                         hn::MulSub(other(Cones::cosine), one(Cones::cosine, i), slack));
+                                         hn::MulSub(other(Cones::cosine), one(Cones::cosine, i), margin));
         met[first + i] |= mask_bits<float>(hn::Ge(hn::Abs(along[i]), reach)) << lane;
       }
     }

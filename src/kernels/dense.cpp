@@ -210,16 +210,20 @@ void multiply_add(double scale, Factor left, Block<const double> right, Block<do
 }
 
 void row_products(Block<const double> left, Block<const double> right, Block<double> out) {
-  if (left.columns >= 48) return ENSC_DISPATCH(row_products)(left, right, out);
+  constexpr std::int64_t least_long = 48;
+  if (left.columns >= least_long) return ENSC_DISPATCH(row_products)(left, right, out);
   // Short rows would spend their time adding up lanes, so multiply by a transposed copy.
-  thread_local std::vector<double> memory;
-  memory.resize(right.rows * right.columns);
-  const Block<double> transposed{memory.data(), right.columns, right.rows, right.rows};
-  for (std::int64_t i = 0; i < right.rows; ++i) {
-    for (std::int64_t k = 0; k < right.columns; ++k) transposed(k, i) = right(i, k);
-  }
+  constexpr std::int64_t band = 128;
+  std::array<double, least_long * band> memory;
   for (std::int64_t i = 0; i < out.rows; ++i) std::fill_n(out.row(i), out.columns, 0.0);
-  multiply_add(1, {left.data, left.stride, 1}, transposed, out);
+  for (std::int64_t first = 0; first < right.rows; first += band) {
+    const std::int64_t count = std::min(band, right.rows - first);
+    const Block<double> transposed{memory.data(), right.columns, count, count};
+    for (std::int64_t i = 0; i < count; ++i) {
+      for (std::int64_t k = 0; k < right.columns; ++k) transposed(k, i) = right(first + i, k);
+    }
+    multiply_add(1, {left.data, left.stride, 1}, transposed, out.part(0, first, out.rows, count));
+  }
 }
 
 void gram(Block<const double> rows, Block<double> out, std::int64_t known) {

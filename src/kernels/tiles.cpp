@@ -111,27 +111,27 @@ HWY_INLINE void multiply_codes(Tile& tile, Strip strip, int64_t quads, Probe* co
   }
 }
 
-enum class Mode { lead_only, estimate, sift, whole };
+enum class Mode { floats_only, estimate, prefilter, whole };
 
 /// Scores a few probes against a strip. Calls hit(probe, bounds, most): its vectors of bounds, and their maximum.
 template <int Probes, Mode Reads, bool Vnni, class Hit>
 HWY_INLINE void score_strip(Tile& tile, Strip strip, int depth, Probe* const* probes, Hit hit) {
   constexpr auto d = kTag<float>;
-  constexpr int64_t first_lead = Reads == Mode::lead_only ? 0 : TileShape::most_facts;
+  constexpr int64_t first_float = Reads == Mode::floats_only ? 0 : TileShape::most_facts;
   Vec<float> scores[Probes][kStripVectors];
-  if constexpr (Reads == Mode::lead_only) {
+  if constexpr (Reads == Mode::floats_only) {
     ENSC_UNROLL for (int p = 0; p < Probes; ++p) {
       ENSC_UNROLL for (int v = 0; v < kStripVectors; ++v) scores[p][v] =
-          hn::Mul(strip(0, v), hn::Set(d, probes[p]->lead[0]));
+          hn::Mul(strip(0, v), hn::Set(d, probes[p]->floats[0]));
     }
   } else {
     multiply_codes<Probes, Vnni>(tile, strip, tile.shape.quads[depth], probes, scores);
   }
-  for (int64_t k = Reads == Mode::lead_only ? 1 : 0; k < tile.shape.lead; ++k) {
+  for (int64_t k = Reads == Mode::floats_only ? 1 : 0; k < tile.shape.floats; ++k) {
     ENSC_UNROLL for (int p = 0; p < Probes; ++p) {
-      const auto query = hn::Set(d, probes[p]->lead[k]);
+      const auto query = hn::Set(d, probes[p]->floats[k]);
       ENSC_UNROLL for (int v = 0; v < kStripVectors; ++v) scores[p][v] =
-          hn::MulAdd(strip(first_lead + k, v), query, scores[p][v]);
+          hn::MulAdd(strip(first_float + k, v), query, scores[p][v]);
     }
   }
   ENSC_UNROLL for (int p = 0; p < Probes; ++p) {
@@ -140,14 +140,14 @@ HWY_INLINE void score_strip(Tile& tile, Strip strip, int depth, Probe* const* pr
     auto& bounds = scores[p];
     ENSC_UNROLL for (int v = 0; v < kStripVectors; ++v) {
       bounds[v] = hn::Abs(bounds[v]);
-      if (Reads == Mode::whole || Reads == Mode::sift) {
+      if (Reads == Mode::whole || Reads == Mode::prefilter) {
         bounds[v] = hn::MulAdd(strip(TileShape::error, v), hn::Set(d, probe.error_weight), bounds[v]);
         bounds[v] = hn::MulAdd(strip(TileShape::length, v), hn::Set(d, probe.length_weight), bounds[v]);
       }
-      if (Reads == Mode::estimate || Reads == Mode::sift)
+      if (Reads == Mode::estimate || Reads == Mode::prefilter)
         bounds[v] =
             hn::MulAdd(strip(TileShape::tails + depth, v), hn::Set(d, probe.tail_weights[depth]), bounds[v]);
-      if (Reads != Mode::lead_only) bounds[v] = hn::Mul(strip(TileShape::step, v), bounds[v]);
+      if (Reads != Mode::floats_only) bounds[v] = hn::Mul(strip(TileShape::step, v), bounds[v]);
     }
     auto most = bounds[0];
     ENSC_UNROLL for (int v = 1; v < kStripVectors; ++v) most = hn::Max(most, bounds[v]);
@@ -269,21 +269,21 @@ bool scan_codes(Tile& tile, int depth, std::span<Probe* const> probes) {
 }
 
 bool scan_tile(Tile& tile, int depth, std::span<Probe* const> probes) {
-  if (!tile.shape.has_codes()) return scan_all<Mode::lead_only, false>(tile, depth, probes);
+  if (!tile.shape.has_codes()) return scan_all<Mode::floats_only, false>(tile, depth, probes);
   return (instruction_set().vnni ? scan_codes<kMayHaveVnni> : scan_codes<false>)(tile, depth, probes);
 }
 
 template <bool Vnni>
-std::int64_t sift_codes(Tile& tile, int depth, std::span<Probe* const> probes, Probe** kept) {
+std::int64_t prefilter_codes(Tile& tile, int depth, std::span<Probe* const> probes, Probe** kept) {
   int64_t count = 0;
   for (std::size_t i = 0; i < probes.size(); i += kStripProbes) {
     std::array<Probe*, kStripProbes> group;
     std::array<bool, kStripProbes> met{};
     for (std::size_t p = 0; p < kStripProbes; ++p) group[p] = probes[std::min(i + p, probes.size() - 1)];
     for (int64_t first = 0; first < kTileAtoms; first += kStripAtoms) {
-      score_strip<kStripProbes, Mode::sift, Vnni>(
+      score_strip<kStripProbes, Mode::prefilter, Vnni>(
           tile, {tile.cells + first}, depth, group.data(), [&](int p, const Vec<float>*, Vec<float> most) HWY_ATTR {
-            met[p] |= !hn::AllFalse(kTag<float>, hn::Gt(most, hn::Set(kTag<float>, group[p]->sift_threshold)));
+            met[p] |= !hn::AllFalse(kTag<float>, hn::Gt(most, hn::Set(kTag<float>, group[p]->skip_threshold)));
           });
     }
     for (std::size_t p = 0; p < kStripProbes && i + p < probes.size(); ++p) {
@@ -294,18 +294,19 @@ std::int64_t sift_codes(Tile& tile, int depth, std::span<Probe* const> probes, P
   return count;
 }
 
-std::int64_t sift_tile(Tile& tile, int depth, std::span<Probe* const> probes, Probe** kept) {
-  return (instruction_set().vnni ? sift_codes<kMayHaveVnni> : sift_codes<false>)(tile, depth, probes, kept);
+std::int64_t prefilter_tile(Tile& tile, int depth, std::span<Probe* const> probes, Probe** kept) {
+  return (instruction_set().vnni ? prefilter_codes<kMayHaveVnni> : prefilter_codes<false>)(tile, depth, probes,
+                                                                                           kept);
 }
 
-Cut find_cut(std::span<const float> values, float floor, Counts wanted) {
+Cutoff find_cutoff(std::span<const float> values, float floor, Counts wanted) {
   constexpr auto d = kTag<float>;
   const int64_t whole = std::ssize(values) / kLanes<float> * kLanes<float>;
   const int64_t rest = std::ssize(values) - whole;
   const auto last = hn::IfThenElse(hn::FirstN(d, rest), load_first(values.data() + whole, rest), hn::Set(d, floor));
   auto largest = last;
   for (int64_t i = 0; i < whole; i += kLanes<float>) largest = hn::Max(largest, hn::LoadU(d, &values[i]));
-  Cut high{hn::GetLane(hn::MaxOfLanes(d, largest)), 0};
+  Cutoff high{hn::GetLane(hn::MaxOfLanes(d, largest)), 0};
   for (float low = floor; high.above < wanted.least;) {
     const float middle = low + (high.level - low) / 2;
     if (middle <= low || middle >= high.level) break;
@@ -324,9 +325,9 @@ Cut find_cut(std::span<const float> values, float floor, Counts wanted) {
 void raise_threshold(Probe& probe, int64_t wanted) {
   constexpr auto d = kTag<float>;
   const int64_t count = probe.hit_count;
-  probe.threshold =
-      HWY_NAMESPACE::find_cut({probe.bounds, probe.bounds + count}, probe.threshold, {wanted, wanted + wanted / 8})
-          .level;
+  probe.threshold = HWY_NAMESPACE::find_cutoff({probe.bounds, probe.bounds + count}, probe.threshold,
+                                               {wanted, wanted + wanted / 8})
+                        .level;
   int64_t kept = 0;
   for (int64_t i = 0; i < count; i += kLanes<float>) {
     const auto bounds = hn::LoadU(d, probe.bounds + i);
@@ -346,20 +347,20 @@ HWY_AFTER_NAMESPACE();
 namespace ensc::kernels {
 
 HWY_EXPORT(scan_tile);
-HWY_EXPORT(sift_tile);
-HWY_EXPORT(find_cut);
+HWY_EXPORT(prefilter_tile);
+HWY_EXPORT(find_cutoff);
 HWY_EXPORT(raise_threshold);
 
 bool scan_tile(Tile& tile, int depth, std::span<Probe* const> probes) {
   return ENSC_DISPATCH(scan_tile)(tile, depth, probes);
 }
 
-std::int64_t sift_tile(Tile& tile, int depth, std::span<Probe* const> probes, Probe** kept) {
-  return ENSC_DISPATCH(sift_tile)(tile, depth, probes, kept);
+std::int64_t prefilter_tile(Tile& tile, int depth, std::span<Probe* const> probes, Probe** kept) {
+  return ENSC_DISPATCH(prefilter_tile)(tile, depth, probes, kept);
 }
 
-Cut find_cut(std::span<const float> values, float floor, Counts wanted) {
-  return ENSC_DISPATCH(find_cut)(values, floor, wanted);
+Cutoff find_cutoff(std::span<const float> values, float floor, Counts wanted) {
+  return ENSC_DISPATCH(find_cutoff)(values, floor, wanted);
 }
 
 void raise_threshold(Probe& probe, std::int64_t wanted) { ENSC_DISPATCH(raise_threshold)(probe, wanted); }

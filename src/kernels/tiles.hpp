@@ -10,23 +10,23 @@
 namespace ensc::kernels {
 
 constexpr std::int64_t kTileAtoms = 64;
-constexpr std::int64_t kMostLead = 16;
+constexpr std::int64_t kMostFloats = 16;
 /// A score may stop early, at one of this many depths. Depth kDepths reads all the codes.
 constexpr int kDepths = 3;
 
-/// The layout of a tile. A vector has `lead` float coordinates, then groups of four int8 codes: quads.
-/// A tile holds rows of one 4-byte cell per atom: the facts below, then the lead, then the codes plus 128.
-/// An atom's lead and other facts are in units of its quantisation step. Without codes, steps are 1 and there are
+/// The layout of a tile. A vector has `floats` float coordinates, then groups of four int8 codes: quads.
+/// A tile holds rows of one 4-byte cell per atom: the facts below, then the floats, then the codes plus 128.
+/// An atom's floats and facts are in units of its quantisation step. Without codes, steps are 1 and there are
 /// no facts.
 struct TileShape {
   /// Row `tails + depth` is the length of the codes past that depth.
   enum Fact { step, error, length, tails, most_facts = tails + kDepths };
-  std::int64_t lead = 0;
+  std::int64_t floats = 0;
   std::array<std::int64_t, kDepths + 1> quads{};  ///< up to each depth
 
   [[nodiscard]] bool has_codes() const { return quads[kDepths] > 0; }
-  [[nodiscard]] std::int64_t first_lead() const { return has_codes() ? most_facts : 0; }
-  [[nodiscard]] std::int64_t first_quad() const { return first_lead() + lead; }
+  [[nodiscard]] std::int64_t first_float() const { return has_codes() ? most_facts : 0; }
+  [[nodiscard]] std::int64_t first_quad() const { return first_float() + floats; }
   [[nodiscard]] std::int64_t cells() const { return (first_quad() + quads[kDepths]) * kTileAtoms; }
 };
 
@@ -36,11 +36,11 @@ struct Probe {
   const std::int8_t* codes = nullptr;
   const std::int32_t* offsets = nullptr;  ///< from cancel_offsets()
   float threshold = 0;
-  float sift_threshold = 0;
+  float skip_threshold = 0;  ///< a tile that cannot pass this need not be scored; at least `threshold`
   float error_weight = 0;
   float length_weight = 0;
   std::array<float, kDepths> tail_weights{};
-  std::array<float, kMostLead> lead{};
+  std::array<float, kMostFloats> floats{};
   float* peaks = nullptr;             ///< by tile: takes the largest bound, if there are codes and all are read
   float* bounds = nullptr;            ///< of the hits
   std::int32_t* positions = nullptr;  ///< of the hits
@@ -61,11 +61,11 @@ struct Tile {
 /// of `error` and `length`. Otherwise it is that of the tail alone.
 bool scan_tile(Tile& tile, int depth, std::span<Probe* const> probes);
 
-/// Copies to `kept` the probes for which a bound at this depth, with the whole margin, passes `sift_threshold`.
+/// Copies to `kept` the probes for which a bound at this depth, with the whole margin, passes `skip_threshold`.
 /// Returns their number.
-std::int64_t sift_tile(Tile& tile, int depth, std::span<Probe* const> probes, Probe** kept);
+std::int64_t prefilter_tile(Tile& tile, int depth, std::span<Probe* const> probes, Probe** kept);
 
-struct Cut {
+struct Cutoff {
   float level;
   std::int64_t above;  ///< how many values exceed it
 };
@@ -75,7 +75,7 @@ struct Counts {
 };
 /// A level that the wanted number of values exceed. If there is none, it is the value that ties, and fewer do. More
 /// than that number must be given, all above `floor`.
-Cut find_cut(std::span<const float> values, float floor, Counts wanted);
+Cutoff find_cutoff(std::span<const float> values, float floor, Counts wanted);
 
 /// Raises a probe's threshold until about `wanted` hits remain: at most an eighth more, and fewer only at ties.
 void raise_threshold(Probe& probe, std::int64_t wanted);

@@ -2,6 +2,7 @@
 
 #include "comm/node_team.hpp"
 #include "core/sampling.hpp"
+#include "screen/screen.hpp"
 #include "solver/batch.hpp"
 
 namespace ensc {
@@ -10,17 +11,17 @@ namespace {
 constexpr Index kBlock = 128;
 
 /// For the class's members at `slots`. `others` is absent if there is no other class.
-std::vector<Guarantee> check_block(const Problem& own, const Screen* others, Range slots,
+std::vector<Guarantee> check_block(const Problem& own, const SearchIndex* others, Range slots,
                                    std::span<const double> gammas) {
   std::vector<Task> tasks(slots.size());
   for (Index i = 0; i < slots.size(); ++i) {
-    tasks[i].target = own.screen.ids()[slots.begin + i];
+    tasks[i].target = own.index.ids()[slots.begin + i];
     tasks[i].start.facts.slot = static_cast<Id>(slots.begin + i);
     tasks[i].start.facts.gamma = gammas[tasks[i].target];
   }
   const std::vector<Solution> solutions = solve_here(pursuit_solver(own), tasks);
   const double lambda = own.model.lambda;
-  Matrix residuals = rows_of(own.atoms(), own.screen.ids().subspan(slots.begin, slots.size()));
+  Matrix residuals = rows_of(own.atoms(), own.index.ids().subspan(slots.begin, slots.size()));
   std::vector<Guarantee> found(slots.size());
   for (Index i = 0; i < slots.size(); ++i) {
     const Solution& solution = solutions[i];
@@ -44,7 +45,7 @@ std::vector<Guarantee> check_block(const Problem& own, const Screen* others, Ran
     nearest.nonzeros = 1;
     const Atoms directions{residuals.data(), Stored::float64, residuals.rows(), residuals.cols(), ones.data()};
     const std::vector<Solution> best =
-        solve_here(pursuit_solver({*others, own.gram, directions, false, nearest}), tasks);
+        solve_here(pursuit_solver({*others, own.table, own.low_rank, directions, false, nearest}), tasks);
     for (Index i = 0; i < slots.size(); ++i) found[i].other_coherence = best[i].facts.nearest;
   }
   for (Guarantee& point : found) {
@@ -61,7 +62,8 @@ std::vector<Guarantee> check_block(const Problem& own, const Screen* others, Ran
 std::vector<Guarantee> check_theory(const Communicator& comm, const Atoms& atoms, std::span<const Id> classes,
                                     std::span<const double> gammas, double lambda) {
   NodeTeam team(comm);
-  const GramSource gram(atoms, team);
+  const GramTable table(atoms, team);
+  const LowRankPart low_rank(atoms, team);
   Model model;
   model.lambda = lambda;
   std::vector<Guarantee> guarantees(atoms.count);
@@ -75,7 +77,7 @@ std::vector<Guarantee> check_theory(const Communicator& comm, const Atoms& atoms
     const Screen own(atoms, members, team);
     const auto rest = others.empty() ? std::nullopt : std::optional<Screen>(std::in_place, atoms, others, team);
     const auto blocks = comm.compute_each<Guarantee>(divide_up(std::ssize(members), kBlock), [&](Index block) {
-      return check_block({own, gram, atoms, true, model}, rest ? &*rest : nullptr,
+      return check_block({own, table, low_rank, atoms, true, model}, rest ? &*rest : nullptr,
                          block_range(block, kBlock, std::ssize(members)), gammas);
     });
     for (std::size_t i = 0; i < members.size(); ++i) guarantees[members[i]] = blocks[i / kBlock][i % kBlock];

@@ -1,11 +1,11 @@
 #include "pipeline/cluster.hpp"
 
-#include "metrics/subspaces.hpp"
-#include "pipeline/exemplars.hpp"
-#include "pipeline/selection.hpp"
-#include "pipeline/solve.hpp"
-#include "pipeline/strays.hpp"
-#include "pipeline/validate.hpp"
+#include "choice/selection.hpp"
+#include "choice/strays.hpp"
+#include "job/open_points.hpp"
+#include "job/validate.hpp"
+#include "subspaces/exemplars.hpp"
+#include "subspaces/subspaces.hpp"
 
 namespace ensc {
 namespace {
@@ -13,8 +13,8 @@ namespace {
 void require_enough_points(const ClusterOptions& options, Index points, std::string_view kind,
                            const std::string& name) {
   if (options.clusters.value_or(1) > points)
-    refuse("cannot make {} clusters from the {} {} of {}; give a smaller -k", *options.clusters, points, kind,
-           name);
+    refuse("cannot make {} clusters from the {} {} of {}; give a smaller `clusters`", *options.clusters, points,
+           kind, name);
   if (options.eigenvectors.value_or(1) > points)
     refuse("the {} {} of {} do not have {} eigenvectors; give fewer", points, kind, name, *options.eigenvectors);
 }
@@ -35,19 +35,14 @@ std::vector<Id> label_points(const PointSet& points, Index clusters, std::vector
 
 }  // namespace
 
-double clustering_bytes_per_point(const Communicator& comm, const ClusterOptions& options) {
-  const int clusters = options.clusters.value_or(options.max_clusters);
-  const int width = std::max(GraphCutter::most_eigenvectors(clusters), options.eigenvectors.value_or(0)) + 8;
-  return 24 + (400 + 36.0 * width) / comm.size();
-}
-
 Clustering cluster_points(Job& job, const PointSource& source, const ClusterOptions& options,
                           std::optional<Coefficients> solved) {
   validate(options);
   if (source.points() > 0) require_enough_points(options, source.points(), "points", source.name());
   const std::string settings = describe(options) + (solved ? ", reused solve" : "");
-  const PointSet points = open_points(
-      job, source, options, {clustering_bytes_per_point(job.comm, options), settings, solved ? &*solved : nullptr});
+  const PointSet points =
+      open_points(job, source, options,
+                  {clustering_need(job.comm, options, source.points()), settings, solved ? &*solved : nullptr});
   if (!points.swamping().empty() && points.copies() > std::ssize(points.ids()))
     refuse("most points cannot be told apart, because {}", points.swamping());
   require_enough_points(options, std::ssize(points.ids()), "distinct nonzero points", source.name());
@@ -57,9 +52,9 @@ Clustering cluster_points(Job& job, const PointSource& source, const ClusterOpti
     job.comm.note(fmt::format("{} points in small separate groups joined the cluster whose subspace they fit best",
                               selection.cut.strays));
   if (!selection.cut.converged)
-    job.comm.note(
-        "warning: the eigenvectors did not fully converge, because the graph is a long thin chain; check the "
-        "clusters");
+    job.comm.warn(Note::Topic::not_converged,
+                  "the eigenvectors did not fully converge, because the graph is a long thin chain; check the "
+                  "clusters");
 
   job.clock.enter("eigenvectors");
   Clustering result;
@@ -68,6 +63,7 @@ Clustering cluster_points(Job& job, const PointSource& source, const ClusterOpti
                                    GraphCutter::most_eigenvectors(clusters) + 2, options.seed);
 
   job.clock.enter("subspaces");
+  result.converged = selection.cut.converged;
   result.missing_points = std::ssize(points.points().missing);
   result.labels = label_points(points, clusters, selection.cut.labels);
   const Groups groups = group_by_label(points.ids(), selection.cut.labels, clusters);

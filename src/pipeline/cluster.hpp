@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/point_source.hpp"
-#include "pipeline/job.hpp"
+#include "job/job.hpp"
 
 namespace ensc {
 
@@ -9,8 +9,5 @@ namespace ensc {
 /// it takes the place of the solve.
 Clustering cluster_points(Job& job, const PointSource& source, const ClusterOptions& options,
                           std::optional<Coefficients> solved = {});
-
-/// The memory that each rank needs after the solve.
-double clustering_bytes_per_point(const Communicator& comm, const ClusterOptions& options);
 
 }  // namespace ensc

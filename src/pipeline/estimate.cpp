@@ -1,11 +1,18 @@
 #include "pipeline/estimate.hpp"
 
-#include "pipeline/cluster.hpp"
-#include "pipeline/selection.hpp"
-#include "pipeline/solve.hpp"
+#include "choice/selection.hpp"
+#include "job/open_points.hpp"
 
 namespace ensc {
 namespace {
+
+constexpr Index kSampleRuns = 16;
+constexpr double kSampleSeconds = 0.3;
+/// The spectral step cannot be sampled. These are typical seconds per point and graph, and per eigenvector.
+constexpr double kGraphSeconds = 3e-6;
+constexpr double kEigenvectorSeconds = 1e-6;
+/// A walk seldom goes further.
+constexpr std::size_t kUsualSteps = 5;
 
 struct Sample {
   double seconds_per_point;  // on one thread
@@ -16,14 +23,13 @@ struct Sample {
 Sample sample_solve(const Communicator& comm, const BatchSolver& solver, std::span<const Id> ids) {
   for (Index count = 4;; count *= 4) {
     count = std::min(count, std::ssize(ids));
-    const std::vector<Task> tasks = sample_tasks(ids, count, std::max<Index>(count / 16, 1));
     std::atomic<Index> nonzeros = 0;
     const Stopwatch clock;
     comm.for_each(comm.threads(), [&](Index) {
-      for (const Solution& solution : solve_here(solver, tasks)) nonzeros += std::ssize(solution.atoms);
+      nonzeros += count_sample_nonzeros(solver, ids, count, std::max<Index>(count / kSampleRuns, 1));
     });
     const double seconds = comm.max(clock.seconds());
-    if (seconds > 0.3 || count == std::ssize(ids))
+    if (seconds > kSampleSeconds || count == std::ssize(ids))
       return {seconds / static_cast<double>(count),
               comm.max(static_cast<double>(nonzeros) / static_cast<double>(count * comm.threads()))};
   }
@@ -35,32 +41,33 @@ Estimate estimate_job(Job& job, const PointSource& source, const ClusterOptions&
   const Communicator& comm = job.comm;
   const Stopwatch clock;
   const PointSet points =
-      open_points(job, source, options, {clustering ? clustering_bytes_per_point(comm, options) : 0, "", nullptr});
+      open_points(job, source, options,
+                  {clustering ? clustering_need(comm, options, source.points()) : MemoryNeed(), "", nullptr});
   const std::vector<Model> models =
       clustering ? AlphaWalk::models(options.model) : std::vector{with_default_alpha(options.model)};
-  Coder coder(job, points.atoms(), points.ids());
+  PreparedAtoms prepared(job, points.atoms(), points.ids());
   Estimate estimate;
   const double share = static_cast<double>(points.ids().size()) / static_cast<double>(comm.total_threads());
   for (const Model& model : models) {
-    const BatchSolver solver = coder.solver(model);
+    const BatchSolver solver = prepared.solver(model);
     if (&model == models.data()) estimate.seconds = comm.max(clock.seconds());
     const Sample sample = sample_solve(comm, solver, points.ids());
     estimate.seconds += share * sample.seconds_per_point;
     if (models.size() > 1) estimate.alphas.push_back(*model.alpha);
     if (clustering) {
-      // The spectral step cannot be sampled. These are typical seconds per point and graph, and per eigenvector.
       const auto graphs = static_cast<double>(candidate_affinities(options, sample.mean_support).size());
-      estimate.seconds += share * graphs * (3e-6 + 1e-6 * options.clusters.value_or(options.max_clusters));
+      estimate.seconds +=
+          share * graphs * (kGraphSeconds + kEigenvectorSeconds * options.clusters.value_or(options.max_clusters));
     }
-    // A walk seldom goes past its fifth step.
     if (AlphaWalk::is_dense(sample.mean_support, std::exchange(estimate.mean_support, sample.mean_support)) ||
-        estimate.alphas.size() == 5)
+        estimate.alphas.size() == kUsualSteps)
       break;
   }
   MemoryNeed need = points.points().need;
-  need.per_rank +=
-      static_cast<double>(points.count()) / comm.size() * Coder::kBytesPerNonzero *
-      (estimate.mean_support - Coder::expected_support(options.model, points.count(), points.atoms().dimension));
+  const double expected = budget::expected_support(options.model, points.count(), points.atoms().dimension);
+  need.per_rank += budget::coefficients(comm, points.count(), estimate.mean_support).per_rank -
+                   budget::coefficients(comm, points.count(), expected).per_rank;
+  if (models.size() > 1) need += budget::kept_coefficients(comm, points.count(), estimate.mean_support);
   estimate.bytes_per_node = comm.max(need.per_node(comm));
   return estimate;
 }

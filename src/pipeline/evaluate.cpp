@@ -1,9 +1,8 @@
 #include "pipeline/evaluate.hpp"
 
-#include "coding/survey.hpp"
+#include "data/survey.hpp"
 #include "graph/affinity.hpp"
-#include "pipeline/solve.hpp"
-#include "screen/screen.hpp"
+#include "job/open_points.hpp"
 
 namespace ensc {
 
@@ -20,8 +19,8 @@ Evaluation evaluate(const Communicator& comm, const PointSource& source, const T
   if (theory &&
       (coefficients == nullptr || coefficients->model.method == Method::omp || coefficients->model.lambda == 0)) {
     refuse(
-        "--theory needs the coefficients of an elastic net with lambda above 0; give a result of `ensc cluster` or "
-        "`ensc solve` with one");
+        "`theory` needs the coefficients of an elastic net with lambda above 0; give a clustering or a solve with "
+        "one");
   }
   if (coefficients == nullptr) {
     if (result.input_identity && *result.input_identity != identity_of(comm, source))
@@ -31,10 +30,9 @@ Evaluation evaluate(const Communicator& comm, const PointSource& source, const T
       comm.note("warning: a prediction of format 1 does not record its data, so check that this is its input");
     return found;
   }
-  const Points points =
-      load_solved_points(comm, source, *coefficients,
-                         {theory ? Screen::bytes(source.points(), coefficients->preprocessing.dimension()) : 0,
-                          100.0 * static_cast<double>(source.points())});
+  MemoryNeed need = budget::labels(source.points());
+  if (theory) need += budget::screen(source.points(), coefficients->preprocessing.dimension());
+  const Points points = load_solved_points(comm, source, *coefficients, need);
   // Copies and zero points are not in the dictionary or the graph.
   std::vector<Id> classes = truth.classes;
   const std::vector<Id> same_as = comm.gather(coefficients->same_as);

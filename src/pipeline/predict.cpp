@@ -4,12 +4,12 @@
 
 #include <map>
 
-#include "coding/survey.hpp"
 #include "core/matched_features.hpp"
 #include "core/sampling.hpp"
-#include "metrics/subspaces.hpp"
-#include "pipeline/coder.hpp"
-#include "pipeline/solve.hpp"
+#include "data/survey.hpp"
+#include "job/open_points.hpp"
+#include "job/prepared_atoms.hpp"
+#include "subspaces/subspaces.hpp"
 
 namespace ensc {
 namespace {
@@ -46,12 +46,12 @@ std::vector<Id> vote_on_labels(Job& job, const Atoms& targets, const FittedModel
   const PointSource& source = *fitted.exemplars;
   Dictionary exemplars = load_dictionary(
       comm, source,
-      {false, Coder::need(comm, model, source.points(), source.features(), 0), "use nodes with more memory"});
+      {false, budget::solver(comm, model, source.points(), source.features(), 0), "use nodes with more memory"});
   set_scales(comm, exemplars, true);
   job.clock.enter("prepare");
   const Slots slots = assign_slots(comm, exemplars.atoms, nullptr, true);
-  Coder coder(job, exemplars.atoms, slots.ids, targets);
-  const BatchSolver solver = coder.solver(model);
+  PreparedAtoms prepared(job, exemplars.atoms, slots.ids, targets);
+  const BatchSolver solver = prepared.solver(model);
   // Only the winning label leaves a thread, as a row's one atom, so memory does not grow with the supports.
   const BatchSolver voter = [&](const Feed& feed) {
     const auto give = [&](const Solution& solution) {
@@ -60,7 +60,7 @@ std::vector<Id> vote_on_labels(Job& job, const Atoms& targets, const FittedModel
     solver({feed.take, give, feed.in_flight, feed.halt});
   };
   std::vector<Id> labels;
-  for (const Solution& voted : coder.solve(voter, {first_ids(targets.count), exemplars.atoms.count, "predict"}))
+  for (const Solution& voted : prepared.solve(voter, {first_ids(targets.count), exemplars.atoms.count, "predict"}))
     labels.push_back(voted.atoms[0]);
   return comm.gather(labels);
 }
@@ -77,8 +77,9 @@ void check_match(const Communicator& comm, const MatchedFeatures& matched) {
   }
   comm.note(fmt::format("matched the features by name; {} extra ones are ignored", matched.extra()));
   if (!absent.empty())
-    comm.note(fmt::format("warning: {} of the model's {} features are missing and count as zero, such as {}",
-                          absent.size(), matched.features(), examples));
+    comm.warn(Note::Topic::absent_features,
+              fmt::format("{} of the model's {} features are missing and count as zero, such as {}", absent.size(),
+                          matched.features(), examples));
 }
 
 }  // namespace
@@ -91,8 +92,8 @@ Prediction predict_points(Job& job, const PointSource& source, const FittedModel
   std::optional<MatchedFeatures> matched;
   if (!names.empty() && !feature_namings.empty() && feature_namings[0] != names)
     check_match(comm, matched.emplace(source, feature_namings, names));
-  const Points points = load_points(comm, matched ? *matched : source, model.preprocessing,
-                                    {0, 200.0 * static_cast<double>(source.points())});
+  const Points points =
+      load_points(comm, matched ? *matched : source, model.preprocessing, budget::labels(source.points()));
   Prediction prediction;
   prediction.input_identity = matched ? identity_of(comm, source) : points.identity;
   prediction.missing_points = std::ssize(points.missing);
@@ -102,7 +103,8 @@ Prediction predict_points(Job& job, const PointSource& source, const FittedModel
     measure_assignment(comm, model.subspaces, points.atoms, prediction);
     return prediction;
   }
-  comm.note(
+  comm.warn(
+      Note::Topic::old_model,
       "the model has format 1, which holds no points to vote, so each point takes the nearest subspace; cluster "
       "again for better predictions");
   const Subspaces subspaces = comparable_subspaces(model.subspaces, model.points, model.share_nearest);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/fitted_model.hpp"
-#include "pipeline/job.hpp"
+#include "job/job.hpp"
 
 namespace ensc {
 

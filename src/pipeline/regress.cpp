@@ -1,16 +1,21 @@
 #include "pipeline/regress.hpp"
 
-#include "coding/survey.hpp"
 #include "comm/node_team.hpp"
 #include "core/sampling.hpp"
+#include "data/survey.hpp"
+#include "job/open_points.hpp"
+#include "job/prepared_atoms.hpp"
+#include "job/validate.hpp"
 #include "kernels/products.hpp"
-#include "pipeline/coder.hpp"
-#include "pipeline/solve.hpp"
-#include "pipeline/validate.hpp"
 #include "solver/lp.hpp"
 
 namespace ensc {
 namespace {
+
+/// Of a target's length: a smaller residual is rounding.
+constexpr double kConsistent = 1e-8;
+/// Past this length, or under its inverse, products of products would leave the range of float32 or float64.
+constexpr double kLongest = 1e30;
 
 /// The elastic net or OMP that serves a penalty, or starts it.
 Model model_for(const RegressOptions& options) {
@@ -27,10 +32,10 @@ Dictionary load_vectors(const Communicator& comm, const PointSource& source, boo
   Dictionary vectors =
       load_dictionary(comm, source, {false, other_need, "use fewer targets at a time, or more nodes"});
   set_scales(comm, vectors, normalize);
-  if (const double longest = vectors.atoms.longest; longest > 1e30 || (longest > 0 && longest < 1e-30)) {
+  if (const double longest = vectors.atoms.longest; longest > kLongest || (longest > 0 && longest < 1 / kLongest)) {
     refuse(
         "the longest vector of {} has length {:.1e}, outside the limits of 1e-30 to 1e30; rescale it, or give "
-        "--normalize",
+        "`normalize`",
         source.name(), longest);
   }
   return vectors;
@@ -40,13 +45,15 @@ void report_inconsistent(const Communicator& comm, const Coefficients& result, c
   Index count = 0;
   for (Index i = 0; i < result.rows.rows(); ++i) {
     count +=
-        result.residual[i] > 1e-8 * rows_of(targets, std::array{static_cast<Id>(result.first + i)}).norm() ? 1 : 0;
+        result.residual[i] > kConsistent * rows_of(targets, std::array{static_cast<Id>(result.first + i)}).norm()
+            ? 1
+            : 0;
   }
   if (count = comm.total(count); count > 0) {
-    comm.note(
-        fmt::format("warning: A c = b is inconsistent for {} of {} targets; they get the least-squares solution of "
-                    "least norm (see /points/residual)",
-                    count, result.targets));
+    comm.warn(Note::Topic::inconsistent_system,
+              fmt::format(
+                  "A c = b is inconsistent for {} of {} targets; they get the least-squares solution of least norm",
+                  count, result.targets));
   }
 }
 
@@ -63,7 +70,7 @@ Coefficients regress_targets(Job& job, const PointSource& atom_source, const Poi
                              const RegressOptions& options) {
   validate(options);
   if (atom_source.features() != target_source.features()) {
-    refuse("the atoms of {} have {} features, but the targets of {} have {}; check --points", atom_source.name(),
+    refuse("the atoms of {} have {} features, but the targets of {} have {}; check `points`", atom_source.name(),
            atom_source.features(), target_source.name(), target_source.features());
   }
   const Communicator& comm = job.comm;
@@ -71,10 +78,9 @@ Coefficients regress_targets(Job& job, const PointSource& atom_source, const Poi
   const bool dense = model.lambda == 0;
   job.clock.enter("load");
   require_supported_shape(atom_source);
-  MemoryNeed need = Coder::need(comm, model, atom_source.points(), atom_source.features(), target_source.points());
-  if (dense)
-    need.per_rank += Coder::kBytesPerNonzero * static_cast<double>(atom_source.points()) *
-                     static_cast<double>(divide_up(target_source.points(), comm.size()));
+  MemoryNeed need =
+      budget::solver(comm, model, atom_source.points(), atom_source.features(), target_source.points());
+  if (dense) need += budget::coefficients(comm, target_source.points(), static_cast<double>(atom_source.points()));
   const Dictionary dictionary = load_vectors(comm, atom_source, options.normalize, need);
   const Dictionary targets = load_vectors(comm, target_source, options.normalize, need);
   if (dictionary.atoms.longest == 0)
@@ -85,17 +91,18 @@ Coefficients regress_targets(Job& job, const PointSource& atom_source, const Poi
 
   job.clock.enter("prepare");
   // Ordering the atoms pays only over many searches, and dense rows need them in input order.
-  const Slots slots = assign_slots(comm, dictionary.atoms, nullptr, !dense && targets.atoms.count >= 200);
+  const Slots slots =
+      assign_slots(comm, dictionary.atoms, nullptr, !dense && targets.atoms.count >= tuning::kLeastTargetsToOrder);
   const std::vector<Id> numbers = first_ids(targets.atoms.count);
   const bool is_lp = options.penalty == Penalty::lp;
   NodeTeam team(comm);
-  Coder coder(job, dictionary.atoms, slots.ids, targets.atoms);
+  PreparedAtoms prepared(job, dictionary.atoms, slots.ids, targets.atoms);
   const BatchSolver solver =
       is_lp && options.p > 1
           ? convex_lp_solver(dictionary.atoms, slots.ids, targets.atoms, options.p, *model.gamma, team)
-      : is_lp && options.p > 0 && options.p < 1 ? concave_lp_solver(coder.problem(model), options.p)
-                                                : coder.solver(model);
-  std::vector<Solution> solutions = coder.solve(solver, {numbers, dictionary.atoms.count, "regress"});
+      : is_lp && options.p > 0 && options.p < 1 ? concave_lp_solver(prepared.problem(model), options.p)
+                                                : prepared.solver(model);
+  std::vector<Solution> solutions = prepared.solve(solver, {numbers, dictionary.atoms.count, "regress"});
 
   job.clock.enter("collect");
   Coefficients result =

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/point_source.hpp"
-#include "pipeline/job.hpp"
+#include "job/job.hpp"
 
 namespace ensc {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/sampling.hpp"
+#include "core/tuning.hpp"
 #include "screen/layout.hpp"
 
 namespace ensc {
@@ -10,13 +11,6 @@ namespace {
 
 using Row = Eigen::RowVectorXf;
 using TwoLines = Eigen::Matrix<float, 2, Eigen::Dynamic, Eigen::RowMajor>;
-
-void load_row(const Atoms& atoms, Id id, Row& row) {
-  with_type(atoms.type, [&](auto zero) {
-    const auto* from = static_cast<const decltype(zero)*>(atoms.data) + id * atoms.dimension;
-    for (Index k = 0; k < atoms.dimension; ++k) row[k] = static_cast<float>(from[k]);
-  });
-}
 
 /// Negative for a row nearer to the first line, whatever its length.
 float preference(const TwoLines& lines, const Row& row) {
@@ -26,8 +20,9 @@ float preference(const TwoLines& lines, const Row& row) {
 /// Two lines that share a sample of the atoms equally and lie close to their halves.
 TwoLines fit_two_lines(const Atoms& atoms, std::span<const Id> ids) {
   std::vector<Row> sample;
-  for (const Id id : spread_sample(ids, std::clamp<Index>(std::ssize(ids) / 8, 32, 256))) {
-    load_row(atoms, id, sample.emplace_back(atoms.dimension));
+  for (const Id id : spread_sample(
+           ids, std::clamp<Index>(std::ssize(ids) / 8, tuning::kLeastSplitSample, tuning::kMostSplitSample))) {
+    atoms.copy_stored(id, sample.emplace_back(atoms.dimension).data());
     sample.back().normalize();
   }
   const auto farthest = [&](const Row& from) {
@@ -37,7 +32,7 @@ TwoLines fit_two_lines(const Atoms& atoms, std::span<const Id> ids) {
   lines.row(0) = farthest(sample[0]);
   lines.row(1) = farthest(lines.row(0));
   std::vector<std::pair<float, std::size_t>> ranked(sample.size());
-  for (int iteration = 0; iteration < 4; ++iteration) {
+  for (int iteration = 0; iteration < tuning::kSplitSteps; ++iteration) {
     for (std::size_t i = 0; i < sample.size(); ++i) ranked[i] = {preference(lines, sample[i]), i};
     std::ranges::sort(ranked);
     TwoLines sums = TwoLines::Zero(2, atoms.dimension);
@@ -62,12 +57,9 @@ void split(const Atoms& atoms, std::span<Id> ids) {
   std::vector<std::pair<float, Id>> keyed;
   keyed.reserve(ids.size());
   Row row(atoms.dimension);
-  const Index row_bytes = atoms.dimension * bytes_of(atoms.type);
   for (std::size_t i = 0; i < ids.size(); ++i) {
-    const char* later = static_cast<const char*>(atoms.data) + ids[std::min(i + 6, ids.size() - 1)] * row_bytes;
-    for (Index at = 0; at < std::min<Index>(row_bytes + 63, 1024); at += 64)
-      __builtin_prefetch(later + std::min(at, row_bytes - 1));
-    load_row(atoms, ids[i], row);
+    atoms.prefetch(ids[std::min(i + tuning::kSplitPrefetch, ids.size() - 1)]);
+    atoms.copy_stored(ids[i], row.data());
     keyed.emplace_back(preference(lines, row), ids[i]);
   }
   auto ranked = keyed;

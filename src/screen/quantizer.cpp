@@ -3,6 +3,8 @@
 #include <cstring>
 
 #include "core/sampling.hpp"
+#include "core/slacks.hpp"
+#include "core/tuning.hpp"
 #include "kernels/codes.hpp"
 #include "kernels/products.hpp"
 
@@ -13,22 +15,18 @@ using kernels::kDepths;
 using kernels::kTileAtoms;
 using kernels::TileShape;
 
-constexpr Index kLead = 8;
-/// A glance halves the weight of this principal axis, and stronger ones lose more. An unfinished residual errs
-/// mostly along those, and the atoms that lie furthest that way are too alike to stay in a support together.
-constexpr Index kHalvedAxis = 20;
-/// An estimate adds this many standard deviations of what the unread codes would add.
-constexpr double kTailDeviations = 2;
-/// Bounds the relative error of the float32 steps of a score: at most 24 roundings of 2^-24 each.
-constexpr double kFloatError = 2e-6;
-/// Keeps a vector's lead, in steps, far from float overflow when the rest of it vanishes.
+/// Keeps a vector's floats, in steps, far from overflow when the rest of it vanishes.
 constexpr double kLeastStep = 1e-9;
+
+Index share_of(Index count, double share) { return static_cast<Index>(share * static_cast<double>(count) + 1e-9); }
 
 /// Principal axes worth finding: enough for estimates only where a pass is long.
 Index axis_count(Index atoms, Index dimension) {
-  if (dimension <= kernels::kMostLead) return 0;
-  if (atoms < 8192 || dimension < 96) return kLead;
-  return round_up(std::min<Index>({2 * dimension / 5, atoms / 128, 320}), 8);
+  if (dimension <= kernels::kMostFloats) return 0;
+  if (atoms < tuning::kSmallDictionary || dimension < tuning::kLeastEstimatedDimension) return tuning::kFloatAxes;
+  return round_up(std::min<Index>({share_of(dimension, tuning::kEstimatedShare), atoms / tuning::kAtomsPerAxis,
+                                   tuning::kMostEstimatedAxes}),
+                  8);
 }
 
 }  // namespace
@@ -41,14 +39,13 @@ Quantizer::Quantizer(const Atoms& atoms, std::span<const Id> ids, Team& team) {
   Eigen::Map<Matrix> right(memory.get() + axes * dimension, axes, dimension);
   Eigen::Map<Eigen::RowVectorXd> energy(memory.get() + 2 * axes * dimension, dimension);
   if (axes == 0) {
-    shape_.lead = dimension;
+    shape_.floats = dimension;
     return;
   }
   team.once([&] {
+    const Index least = std::clamp<Index>(std::ssize(ids) / 8, tuning::kLeastAxisSample, tuning::kMostAxisSample);
     Matrix sample =
-        rows_of(atoms,
-                spread_sample(ids, std::max<Index>(std::clamp<Index>(std::ssize(ids) / 8, 64, 256), 12 * axes))) /
-        atoms.longest;
+        rows_of(atoms, spread_sample(ids, std::max(least, tuning::kSamplePerAxis * axes))) / atoms.longest;
     const Reflections found = reflections_onto(principal_axes(sample, axes, 2).vectors);
     reflect(found, sample);
     left = found.left;
@@ -56,31 +53,34 @@ Quantizer::Quantizer(const Atoms& atoms, std::span<const Id> ids, Team& team) {
     energy = sample.colwise().squaredNorm() / static_cast<double>(sample.rows());
   });
 
-  // With a flat spectrum, neither a lead nor a prefix pays for itself.
-  const bool dominant = energy.head(kLead).mean() > 6 * energy.mean();
-  has_estimates_ = axes > kLead && energy.tail(dimension - axes / 3).sum() < 0.25 * energy.sum();
+  // With a flat spectrum, neither float coordinates nor estimates pay.
+  const bool dominant = energy.head(tuning::kFloatAxes).mean() > tuning::kDominance * energy.mean();
+  has_estimates_ =
+      axes > tuning::kFloatAxes && energy.tail(dimension - axes / 3).sum() < tuning::kMostUnread * energy.sum();
   if (dominant || has_estimates_) reflections_ = {left, right};
-  shape_.lead = dominant ? kLead : 0;
-  shape_.quads[kDepths] = divide_up(dimension - shape_.lead, 4);
-  const Index deepest = (has_estimates_ ? axes - shape_.lead : (dimension - shape_.lead) / 2) / 4;
-  shape_.quads[0] = std::max<Index>(has_estimates_ ? deepest / 8 : deepest / 2, 1);
-  shape_.quads[1] = std::max<Index>(has_estimates_ ? 3 * deepest / 5 : 3 * deepest / 4, 1);
-  shape_.quads[2] = deepest;
-  weights_.setOnes(dimension - shape_.lead);
+  shape_.floats = dominant ? tuning::kFloatAxes : 0;
+  shape_.quads[kDepths] = divide_up(dimension - shape_.floats, 4);
+  const Index deepest = (has_estimates_ ? axes - shape_.floats : (dimension - shape_.floats) / 2) / 4;
+  for (int depth = 0; depth < kDepths - 1; ++depth) {
+    const double share = (has_estimates_ ? tuning::kEstimateDepths : tuning::kPlainDepths)[depth];
+    shape_.quads[depth] = std::max<Index>(share_of(deepest, share), 1);
+  }
+  shape_.quads[kDepths - 1] = deepest;
+  weights_.setOnes(dimension - shape_.floats);
   if (reflections_.left.size() == 0) return;
   const auto coded = energy.tail(weights_.size()).array();
-  weights_ = (coded + 0.01 * coded.mean() + 1e-16).sqrt().sqrt();
+  weights_ = (coded + tuning::kLeastEnergyShare * coded.mean() + 1e-16).sqrt().sqrt();
   if (!has_estimates_) return;
   axes_ = Matrix::Identity(dimension, axes) - product(left, right.leftCols(axes));
-  damping_ = 1 / (1 + energy.head(axes).array() / (energy[kHalvedAxis] + 1e-6));
+  damping_ = 1 / (1 + energy.head(axes).array() / (energy[tuning::kHalvedAxis] + 1e-6));
 }
 
 Eigen::RowVectorXd Quantizer::pack_tile(Matrix rows, float* tile) const {
-  Eigen::RowVectorXd reach = Eigen::RowVectorXd::Zero(shape_.lead + 1);
+  Eigen::RowVectorXd reach = Eigen::RowVectorXd::Zero(shape_.floats + 1);
   if (reflections_.left.size() > 0) reflect(reflections_, rows);
   const kernels::Block<float> cells{tile, shape_.cells() / kTileAtoms, kTileAtoms, kTileAtoms};
   if (!shape_.has_codes()) {
-    Eigen::Map<MatrixOf<float>>(tile, shape_.lead, kTileAtoms).leftCols(rows.rows()) =
+    Eigen::Map<MatrixOf<float>>(tile, shape_.floats, kTileAtoms).leftCols(rows.rows()) =
         rows.transpose().cast<float>();
     return reach;
   }
@@ -96,14 +96,14 @@ Eigen::RowVectorXd Quantizer::pack_tile(Matrix rows, float* tile) const {
                                                           kLeastStep * std::max(rows.row(i).norm(), 1e-12), shape_,
                                                           kernels::Side::atom, codes.data());
     cells(TileShape::step, i) = static_cast<float>(atom.step);
-    reach.head(shape_.lead) = reach.head(shape_.lead).cwiseMax(rows.row(i).head(shape_.lead).cwiseAbs());
-    reach[shape_.lead] = std::max(reach[shape_.lead], coded.norm());
-    cells(TileShape::error, i) = static_cast<float>(atom.error + kFloatError * (atom.length + atom.error));
+    reach.head(shape_.floats) = reach.head(shape_.floats).cwiseMax(rows.row(i).head(shape_.floats).cwiseAbs());
+    reach[shape_.floats] = std::max(reach[shape_.floats], coded.norm());
+    cells(TileShape::error, i) = static_cast<float>(atom.error + slack::kTileScore * (atom.length + atom.error));
     cells(TileShape::length, i) = static_cast<float>(atom.length);
     for (int depth = 0; depth < kDepths; ++depth)
       cells(TileShape::tails + depth, i) = static_cast<float>(atom.tails[depth]);
-    for (Index k = 0; k < shape_.lead; ++k)
-      cells(shape_.first_lead() + k, i) = static_cast<float>(rows(i, k) / atom.step);
+    for (Index k = 0; k < shape_.floats; ++k)
+      cells(shape_.first_float() + k, i) = static_cast<float>(rows(i, k) / atom.step);
     for (Index quad = 0; quad < quads; ++quad) {
       std::uint32_t four = 0;
       std::memcpy(&four, &codes[4 * quad], 4);
@@ -116,7 +116,7 @@ Eigen::RowVectorXd Quantizer::pack_tile(Matrix rows, float* tile) const {
 
 void Quantizer::transform_queries(Matrix& rows, int depth) const {
   if (reflections_.left.size() == 0) return;
-  const Index read = depth == kDepths ? rows.cols() : shape_.lead + 4 * shape_.quads[depth];
+  const Index read = depth == kDepths ? rows.cols() : shape_.floats + 4 * shape_.quads[depth];
   if (depth == kDepths) {
     reflect(reflections_, rows);
   } else {
@@ -130,31 +130,33 @@ void Quantizer::transform_queries(Matrix& rows, int depth) const {
     if (depth < kDepths - 1) along.array().rowwise() *= damping_.head(read).array();
     rows = std::move(parts);
   }
-  rows.middleCols(shape_.lead, read - shape_.lead).array().rowwise() *= weights_.head(read - shape_.lead).array();
+  rows.middleCols(shape_.floats, read - shape_.floats).array().rowwise() *=
+      weights_.head(read - shape_.floats).array();
 }
 
-Quantizer::Encoded Quantizer::make_probe(std::span<const double> query, int depth, std::vector<std::int8_t>& codes,
-                                         std::vector<std::int32_t>& offsets, kernels::Probe& probe) const {
-  const double lead = Eigen::Map<const Vector>(query.data(), shape_.lead).norm();
+Quantizer::Encoded Quantizer::make_probe(std::span<const double> query, int depth, ProbeCodes& memory,
+                                         kernels::Probe& probe) const {
+  auto& [codes, offsets] = memory;
+  const double float_length =
+      slack::kLeastFloatLength + Eigen::Map<const Vector>(query.data(), shape_.floats).norm();
   kernels::Rounded rounded;
   if (shape_.has_codes()) {
     offsets.resize(shape_.quads[kDepths]);
     codes.resize(4 * offsets.size());
-    const auto coded = query.first(query.size() - (depth < kDepths ? 1 : 0)).subspan(shape_.lead);
-    rounded =
-        kernels::round_to_codes(coded, kLeastStep * (lead + 0.01), shape_, kernels::Side::query, codes.data());
+    const auto coded = query.first(query.size() - (depth < kDepths ? 1 : 0)).subspan(shape_.floats);
+    rounded = kernels::round_to_codes(coded, kLeastStep * float_length, shape_, kernels::Side::query, codes.data());
     kernels::cancel_offsets(codes, offsets.data());
-    if (depth < kDepths) rounded.tails[depth] = kTailDeviations * query.back() / rounded.step;
+    if (depth < kDepths) rounded.tails[depth] = tuning::kTailDeviations * query.back() / rounded.step;
   }
   probe.codes = codes.data();
   probe.offsets = offsets.data();
   const double per_step = 1 / rounded.step;
-  for (Index k = 0; k < shape_.lead; ++k) probe.lead[k] = static_cast<float>(query[k] * per_step);
-  probe.error_weight = static_cast<float>((rounded.length + rounded.error) * (1 + kFloatError));
-  probe.length_weight = static_cast<float>(rounded.error * (1 + kFloatError));
+  for (Index k = 0; k < shape_.floats; ++k) probe.floats[k] = static_cast<float>(query[k] * per_step);
+  probe.error_weight = static_cast<float>((rounded.length + rounded.error) * (1 + slack::kTileScore));
+  probe.length_weight = static_cast<float>(rounded.error * (1 + slack::kTileScore));
   for (int i = 0; i < kDepths; ++i)
-    probe.tail_weights[i] = static_cast<float>(rounded.tails[i] * (1 + kFloatError));
-  return {rounded.step, kFloatError * (lead + 0.01)};
+    probe.tail_weights[i] = static_cast<float>(rounded.tails[i] * (1 + slack::kTileScore));
+  return {rounded.step, slack::kTileScore * float_length};
 }
 
 }  // namespace ensc

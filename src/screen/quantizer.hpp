@@ -7,6 +7,12 @@
 
 namespace ensc {
 
+/// The memory that a probe's codes lie in.
+struct ProbeCodes {
+  std::vector<std::int8_t> codes;
+  std::vector<std::int32_t> offsets;
+};
+
 /// Turns atoms and queries into a few floats and int8 codes, and bounds the error of their product.
 ///
 /// Both are reflected so that the leading principal axes come first. The first few coordinates stay in float. In
@@ -21,7 +27,7 @@ class Quantizer {
   [[nodiscard]] bool has_estimates() const { return has_estimates_; }
 
   /// Fills a tile from at most kTileAtoms rows, none longer than 1.
-  /// If there are codes, returns their reach: the largest magnitude in each lead coordinate, then the greatest
+  /// If there are codes, returns their reach: the largest magnitude in each float coordinate, then the greatest
   /// length of the rest.
   Eigen::RowVectorXd pack_tile(Matrix rows, float* tile) const;
 
@@ -30,20 +36,19 @@ class Quantizer {
 
   struct Encoded {
     double step;   ///< the probe's unit
-    double slack;  ///< what rounding in the lead and the reflections may add to a bound
+    double slack;  ///< what rounding in the floats and the reflections may add to a bound
   };
-  /// Sets a probe's lead, and weights that make its bounds certain at full depth, or else likely. Fills `codes` and
-  /// `offsets`, and points it there.
-  Encoded make_probe(std::span<const double> query, int depth, std::vector<std::int8_t>& codes,
-                     std::vector<std::int32_t>& offsets, kernels::Probe& probe) const;
+  /// Sets a probe's floats, and weights that make its bounds certain at full depth, or else likely. Fills `memory`,
+  /// and points it there.
+  Encoded make_probe(std::span<const double> query, int depth, ProbeCodes& memory, kernels::Probe& probe) const;
 
  private:
   kernels::TileShape shape_;
   bool has_estimates_ = false;
   Reflections reflections_;
   Matrix axes_;                 // the first columns of their product
-  Eigen::RowVectorXd damping_;  // of each axis, in a glance
-  Eigen::RowVectorXd weights_;  // of the coordinates after the lead
+  Eigen::RowVectorXd damping_;  // of each axis, in a damped estimate
+  Eigen::RowVectorXd weights_;  // of the coordinates after the floats
 };
 
 }  // namespace ensc

@@ -1,6 +1,8 @@
 #include "screen/screen.hpp"
 
+#include "core/slacks.hpp"
 #include "kernels/products.hpp"
+#include "screen/tile_searcher.hpp"
 
 namespace ensc {
 namespace {
@@ -19,20 +21,21 @@ void enclose(const Atoms& atoms, std::span<const Id> ids, const Vector& lengths,
   measure();
   // The mean direction, with signs aligned, leaning towards the farthest atoms.
   const Vector weights =
-      (cosines.array() >= 0).select(cosines.array() - 1.1, cosines.array() + 1.1) / lengths.array();
+      (cosines.array() >= 0).select(cosines.array() - tuning::kConeLean, cosines.array() + tuning::kConeLean) /
+      lengths.array();
   axis.setZero();
   atoms.subtract(ids, weights.data(), axis.data());
   measure();
   // In few dimensions, where cones rule out the most, move on towards the smallest one (Badoiu and Clarkson, 2003).
-
-  for (int step = 0; step < 20 && atoms.dimension <= 32; ++step) {
+  for (int step = 0; step < tuning::kConeSteps && atoms.dimension <= tuning::kMostRefinedDimension; ++step) {
     Index farthest = 0;
     cosines.cwiseAbs().minCoeff(&farthest);
-    const double weight = -std::copysign(1 / (step + 12.0), cosines[farthest]) / lengths[farthest];
+    const double weight =
+        -std::copysign(1 / (step + tuning::kConeStepStart), cosines[farthest]) / lengths[farthest];
     atoms.subtract(ids.subspan(farthest, 1), &weight, axis.data());
     measure();
   }
-  const double cosine = std::max(cosines.cwiseAbs().minCoeff() - 2e-7, 0.0);
+  const double cosine = std::max(cosines.cwiseAbs().minCoeff() - slack::kConeCosine, 0.0);
   const kernels::Block<float> cells{cones, Cones::facts + atoms.dimension, Cones::kCount, Cones::kCount};
   const double stored = cells(Cones::cosine, slot) = static_cast<float>(cosine);
   cells(Cones::sine, slot) = static_cast<float>(std::sqrt(1 - stored * stored));
@@ -43,38 +46,41 @@ void enclose(const Atoms& atoms, std::span<const Id> ids, const Vector& lengths,
 }  // namespace
 
 Screen::Screen(const Atoms& atoms, std::span<const Id> ids, Team& team)
-    : atoms_(atoms),
-      ids_(ids),
+    : SearchIndex(atoms, ids),
       quantizer_(atoms, ids, team),
       tiles_(team.allocate<float>(tiles() * quantizer_.shape().cells())),
-      reaches_(team.allocate<float>(tiles() * (quantizer_.shape().lead + 1))),
+      reaches_(team.allocate<float>(tiles() * (quantizer_.shape().floats + 1))),
       cones_(
           team.allocate<float>((groups() + divide_up(groups(), Cones::kCount)) * Cones::cells(atoms.dimension))) {
   team.for_each(groups(), [&](Index group) { pack_group(group); });
 }
 
-double Screen::bytes(Index atoms, Index dimension) {
-  const auto width = static_cast<double>(dimension);
-  const auto count = static_cast<double>(atoms);
-  return count * (1.07 * width + 64) + width * (3000 + std::min(count / 5, 7700.0));
+SearchIndex::Abilities Screen::abilities() const {
+  // In few dimensions, a lower floor would widen the region by more than a reserve is worth.
+  if (!quantizer_.shape().has_codes()) return {};
+  return {quantizer_.has_estimates(), std::ssize(ids()) / (tuning::kReserveShare * bytes_of(atoms().type))};
+}
+
+std::unique_ptr<Searcher> Screen::searcher(const std::atomic<bool>& halt) const {
+  return std::make_unique<TileSearcher>(*this, halt);
 }
 
 void Screen::pack_group(Index group) {
-  const Range positions = block_range(group, kGroupAtoms, std::ssize(ids_));
-  const auto members = ids_.subspan(positions.begin, positions.size());
+  const Range positions = block_range(group, kGroupAtoms, std::ssize(this->ids()));
+  const auto members = this->ids().subspan(positions.begin, positions.size());
   Vector lengths(positions.size());
   for (Index slot = 0; slot < divide_up(positions.size(), kernels::kTileAtoms); ++slot) {
     const Range range = block_range(slot, kernels::kTileAtoms, positions.size());
     const auto ids = members.subspan(range.begin, range.size());
-    const Matrix rows = rows_of(atoms_, ids);
+    const Matrix rows = rows_of(atoms(), ids);
 
     const Index number = group * kGroupTiles + slot;
-    reaches().col(number) = quantizer_.pack_tile(rows * (1 / atoms_.longest), tile(number)).cast<float>();
+    reaches().col(number) = quantizer_.pack_tile(rows * (1 / atoms().longest), tile(number)).cast<float>();
     if (!has_cones()) continue;
     lengths.segment(range.begin, range.size()) = rows.rowwise().norm();
-    enclose(atoms_, ids, lengths.segment(range.begin, range.size()), tile_cones(group), slot);
+    enclose(atoms(), ids, lengths.segment(range.begin, range.size()), tile_cones(group), slot);
   }
-  if (has_cones()) enclose(atoms_, members, lengths, group_cones(group / Cones::kCount), group % Cones::kCount);
+  if (has_cones()) enclose(atoms(), members, lengths, group_cones(group / Cones::kCount), group % Cones::kCount);
 }
 
 }  // namespace ensc

@@ -2,15 +2,11 @@
 
 #include <numeric>
 
-#include "core/ranks.hpp"
+#include "core/slacks.hpp"
+#include "core/small_sort.hpp"
 
 namespace ensc {
 namespace {
-
-/// Block pivoting pays for supports larger than this.
-constexpr Index kLeastPivoted = 80;
-/// How closely a round that may not be settled is solved, relative to the threshold.
-constexpr double kLooseTolerance = 1e-4;
 
 Eigen::Map<const Vector> as_vector(const std::vector<double>& values) {
   return {values.data(), std::ssize(values)};
@@ -18,60 +14,66 @@ Eigen::Map<const Vector> as_vector(const std::vector<double>& values) {
 
 }  // namespace
 
-ActiveSet::ActiveSet(const Problem& problem, const Target& target, Solution& solution, Vector& residual)
+ActiveSet::ActiveSet(const Problem& problem, const Target& target, Solution& solution, Vector& residual,
+                     Workspace& workspace)
     : problem_(problem),
       target_(target),
       solution_(solution),
       residual_(residual),
+      workspace_(workspace),
       threshold_(problem.model.lambda / solution.facts.gamma),
       ridge_((1 - problem.model.lambda) / solution.facts.gamma),
-      dual_(problem, target.vector, threshold_, ridge_) {}
+      dual_(problem, target.vector, threshold_, ridge_) {
+  workspace.gram.start({problem.atoms(), problem.table, target, ridge_});
+}
+
+bool ActiveSet::keeps_last_atoms(Precision precision) const {
+  return has_gram_ && precision == workspace_.gram.precision() && problem_.model.solver.active_limit == 0 &&
+         !dual_.suits(support()) && target_.vector.size() >= tuning::kLeastCoarseDimension &&
+         std::ssize(atoms_) <= 2 * support() + tuning::kSpareKeptAtoms;
+}
 
 /// Sets `atoms_`, and returns their coefficients so far.
-Vector ActiveSet::gather(std::span<const Id> entering, bool rough) {
-  const Index support = std::ssize(solution_.atoms);
-  if (hessian_.rows == 0 || rough != rough_ || problem_.model.solver.active_limit > 0 || dual_.suits(support) ||
-      target_.vector.size() < 32 || hessian_.rows > 2 * support + 16) {
-    hessian_ = {};
-    atoms_.reserve(support + entering.size());
+Vector ActiveSet::gather(const Round& round) {
+  const Index kept = keeps_last_atoms(round.precision) ? std::ssize(atoms_) : 0;
+  if (kept == 0) {
+    atoms_.reserve(support() + round.entering.size());
     atoms_.assign(solution_.atoms.begin(), solution_.atoms.end());
     places_.reserve(atoms_.capacity());
-    places_.resize(support);
+    places_.resize(support());
     std::iota(places_.begin(), places_.end(), 0);
   }
-  const Index kept = hessian_.rows;
-  for (const Id atom : entering) {
+  for (const Id atom : round.entering) {
     if (std::count(atoms_.begin(), atoms_.begin() + kept, atom) == 0) atoms_.push_back(atom);
   }
-  if (kept == 0 && support > kLeastPivoted) {  // in index order, block pivoting ends with the refit
+  if (kept == 0 && support() > tuning::kLeastPivoted) {  // in index order, block pivoting ends with the refit
     std::ranges::sort(atoms_);
-    for (Index i = 0; i < support; ++i)
+    for (Index i = 0; i < support(); ++i)
       places_[i] = static_cast<Id>(std::ranges::lower_bound(atoms_, solution_.atoms[i]) - atoms_.begin());
   }
   Vector coefficients = Vector::Zero(std::ssize(atoms_));
-  for (Index i = 0; i < support; ++i) coefficients[places_[i]] = solution_.values[i];
+  for (Index i = 0; i < support(); ++i) coefficients[places_[i]] = solution_.values[i];
+  has_gram_ = false;
   return coefficients;
 }
 
 /// Returns whether the result is that of refit() already.
-bool ActiveSet::solve_primal(Vector& coefficients, bool rough, double tolerance, Subsolver subsolver) {
-  const Index size = std::ssize(atoms_);
-  const auto products = problem_.gram.products(atoms_, target_, rough, hessian_.rows);
-  rough_ = rough;
-  hessian_ = products.part(0, 0, size, size);
-  correlations_ = products.row(size);
-  for (Index i = 0; i < size; ++i) hessian_(i, i) += ridge_;
-  const SmallProblem small = small_problem(tolerance / 4);
-  // On a nearly singular problem it would cycle.
-  const bool regular = size <= target_.vector.size() || ridge_ > 1e-3 * std::pow(problem_.atoms().longest, 2);
-  const bool pivots =
-      subsolver == Subsolver::feature_sign && regular && (coefficients.array() != 0).count() > kLeastPivoted;
+bool ActiveSet::solve_primal(Vector& coefficients, Precision precision, double tolerance, Subsolver subsolver) {
+  workspace_.gram.compute(atoms_, precision);
+  has_gram_ = true;
+  const SmallProblem small = small_problem(slack::kSubsolverShare * tolerance);
+  const bool regular = small.size() <= target_.vector.size() ||
+                       ridge_ > tuning::kLeastPivotedRidge * std::pow(problem_.atoms().longest, 2);
+  const bool pivots = subsolver == Subsolver::feature_sign && regular &&
+                      (coefficients.array() != 0).count() > tuning::kLeastPivoted;
   if (pivots && try_block_pivoting(small, coefficients)) return std::ranges::is_sorted(atoms_);
   solve_small(subsolver, small, coefficients);
   return false;
 }
 
-void ActiveSet::keep_support(const Vector& coefficients, double least) {
+void ActiveSet::keep_support(const Vector& coefficients, double tolerance) {
+  const double longest = problem_.atoms().longest;
+  const double least = slack::kDroppedShare * tolerance / (longest * longest + ridge_);
   places_.resize(coefficients.size());
   Index count = 0;
   for (Id i = 0; i < coefficients.size(); ++i) {
@@ -106,47 +108,43 @@ void ActiveSet::update_residual() {
   problem_.atoms().subtract(solution_.atoms, solution_.values.data(), residual_.data());
 }
 
-ActiveSet::Outcome ActiveSet::solve(std::span<const Id> entering, Care care, double tolerance) {
-  Vector coefficients = gather(entering, care == Care::rough);
-  thread_local std::vector<char> was_out;
+ActiveSet::Outcome ActiveSet::solve(const Round& round, double tolerance) {
+  Vector coefficients = gather(round);
+  std::vector<char>& was_out = workspace_.was_out;
   was_out.resize(atoms_.size());
   std::ranges::transform(coefficients, was_out.begin(), [](double value) { return value == 0; });
-  const double longest = problem_.atoms().longest;
-  const double least = tolerance / (16 * (longest * longest + ridge_));  // dropping it breaks no condition
-  const auto support = [&] { return std::ssize(solution_.atoms); };
   const bool dual = dual_.suits(support());
+  bool loose = false;
   bool refitted = false;
   if (dual) {
-    coefficients = dual_.solve(atoms_, support(), residual_, std::max(kLooseTolerance * threshold_, tolerance));
+    DualSet::Answer answer = dual_.solve(atoms_, support(), residual_, tolerance, true);
+    coefficients = std::move(answer.coefficients);
+    loose = answer.is_loose;
   } else if (!atoms_.empty()) {
-    refitted = solve_primal(coefficients, care == Care::rough, tolerance, problem_.model.solver.subsolver);
+    refitted = solve_primal(coefficients, round.precision, tolerance, problem_.model.solver.subsolver);
   }
-  keep_support(coefficients, least);
-  Index accepted = 0;
-  for (const Id place : places_) accepted += was_out[place];
+  keep_support(coefficients, tolerance);
+  Index joined = 0;
+  for (const Id place : places_) joined += was_out[place];
   refitted = refitted && !dual_.suits(support()) && support() == (coefficients.array() != 0).count();
-  const bool settles =
-      care != Care::rough && (care == Care::settled || refitted || support() <= 16 || 8 * accepted <= support());
-  if (settles && dual) {
-    if (problem_.gram.heads().exist()) {
-      update_residual();
-      keep_support(dual_.solve(atoms_, support(), residual_, tolerance), least);
-    }
-    if (!dual_.suits(support())) return {accepted, solve({}, Care::settled, tolerance).settled};
+  const bool exact = round.precision == Precision::full && (refitted || joined <= round.exact_if_joined);
+  if (exact && loose) {
+    update_residual();
+    keep_support(dual_.solve(atoms_, support(), residual_, tolerance, false).coefficients, tolerance);
   }
-  if (settles && !refitted && support() > 0) refit();
+  if (exact && dual && !dual_.suits(support())) return {joined, solve({}, tolerance).exact};  // it needs products
+  if (exact && !refitted && support() > 0) refit();
   update_residual();
-  return {accepted, settles};
+  return {joined, exact};
 }
 
 void ActiveSet::break_ties(std::vector<Id> edge, double tolerance) {
-  hessian_ = {};
   atoms_ = std::move(edge);
   atoms_.insert(atoms_.end(), solution_.atoms.begin(), solution_.atoms.end());
   std::ranges::sort(atoms_);
   Vector coefficients = Vector::Zero(std::ssize(atoms_));
-  solve_primal(coefficients, false, tolerance, Subsolver::feature_sign);
-  keep_support(coefficients, tolerance / (16 * std::pow(problem_.atoms().longest, 2)));
+  solve_primal(coefficients, Precision::full, tolerance, Subsolver::feature_sign);
+  keep_support(coefficients, tolerance);
   refit();
   update_residual();
 }

@@ -1,30 +1,37 @@
 #pragma once
 
 #include "solver/dual_set.hpp"
-#include "solver/small_problem.hpp"
 #include "solver/solution.hpp"
+#include "solver/workspace.hpp"
 
 namespace ensc {
+
+/// One solve on the support and some more atoms.
+struct Round {
+  static constexpr Index kAlways = std::numeric_limits<Index>::max();
+
+  std::span<const Id> entering;  ///< outside the support, each once
+  Precision precision = Precision::full;
+  /// At full precision, the result is made exact if at most so many atoms join the support. That costs one more
+  /// factorisation, and only an exact result can be final.
+  Index exact_if_joined = kAlways;
+};
 
 /// The elastic net for one target, restricted to chosen atoms.
 class ActiveSet {
  public:
-  /// Works on `solution`, whose gamma is set, and keeps `residual` = target - A c.
-  ActiveSet(const Problem& problem, const Target& target, Solution& solution, Vector& residual);
+  /// Works on `solution`, whose gamma is set, and keeps `residual` = target - A c. It has the workspace while it
+  /// lives.
+  ActiveSet(const Problem& problem, const Target& target, Solution& solution, Vector& residual,
+            Workspace& workspace);
 
-  enum class Care {
-    rough,    ///< 16-bit products will do
-    adapted,  ///< the result need not be settled if the support is still growing fast
-    settled
-  };
   struct Outcome {
-    Index accepted = 0;    ///< how many atoms joined the support
-    bool settled = false;  ///< the result meets the tolerance, and is a function of the support and its signs alone
+    Index joined = 0;
+    bool exact = false;  ///< the result meets the tolerance, and is a function of the support and its signs alone
   };
-  /// Minimises over the support and `entering`, to within `tolerance` on the atoms' products with the residual.
-  /// Atoms of the last call may stay too, since their products are at hand: so no other ActiveSet may solve on this
-  /// thread in between.
-  Outcome solve(std::span<const Id> entering, Care care, double tolerance);
+  /// Minimises over the support and the entering atoms, to within `tolerance` on their products with the residual.
+  /// Atoms of earlier rounds may take part too, since their products are at hand.
+  Outcome solve(const Round& round, double tolerance);
 
   /// With lambda = 1, dependent atoms on the region's edge allow many solutions. This picks one that depends only
   /// on that set of atoms, by solving on it from nothing with ties going to the lowest index.
@@ -36,11 +43,13 @@ class ActiveSet {
   [[nodiscard]] double support_violation() const;
 
  private:
-  Vector gather(std::span<const Id> entering, bool rough);
-  bool solve_primal(Vector& coefficients, bool rough, double tolerance, Subsolver subsolver);
-  void keep_support(const Vector& coefficients, double least);
+  [[nodiscard]] Index support() const { return std::ssize(solution_.atoms); }
+  [[nodiscard]] bool keeps_last_atoms(Precision precision) const;
+  Vector gather(const Round& round);
+  bool solve_primal(Vector& coefficients, Precision precision, double tolerance, Subsolver subsolver);
+  void keep_support(const Vector& coefficients, double tolerance);
   [[nodiscard]] SmallProblem small_problem(double tolerance) const {
-    return {hessian_, {correlations_, hessian_.rows}, threshold_, tolerance};
+    return {workspace_.gram.hessian(), workspace_.gram.correlations(), threshold_, tolerance, workspace_.small};
   }
   void refit();
   void update_residual();
@@ -49,15 +58,13 @@ class ActiveSet {
   const Target& target_;
   Solution& solution_;
   Vector& residual_;
+  Workspace& workspace_;
   double threshold_;
   double ridge_;
   DualSet dual_;
   std::vector<Id> atoms_;
-  // The last primal problem: its atoms are the first of `atoms_`. Then where the support lies in it.
-  bool rough_ = false;
-  kernels::Block<double> hessian_;
-  const double* correlations_ = nullptr;
-  std::vector<Id> places_;
+  bool has_gram_ = false;   // the last round was primal, so the workspace holds the products of `atoms_`
+  std::vector<Id> places_;  // of the support, in `atoms_`
 };
 
 }  // namespace ensc

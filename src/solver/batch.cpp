@@ -8,32 +8,33 @@
 namespace ensc {
 namespace {
 
-std::unique_ptr<Pursuit> make_pursuit(const Problem& problem) {
+std::unique_ptr<Pursuit> make_pursuit(const Problem& problem, const PolicyMaker& make_policy) {
   if (problem.model.method == Method::omp) return std::make_unique<MatchingPursuit>(problem);
-  return std::make_unique<Orgen>(problem);
+  return std::make_unique<Orgen>(problem, make_policy(problem));
 }
 
-void pursue(const Problem& problem, const Feed& feed) {
-  Searcher searcher(problem.screen, feed.halt);
+void pursue(const Problem& problem, const PolicyMaker& make_policy, const Feed& feed) {
+  const std::unique_ptr<Searcher> searcher = problem.index.searcher(feed.halt);
+  Workspace workspace(problem.atoms());
   std::vector<std::unique_ptr<Pursuit>> pursuits;  // the busy ones first
-  std::vector<Query*> queries;
+  std::vector<Inquiry*> inquiries;
   const Index in_flight =
-      std::min(feed.in_flight, most_in_flight(problem.atoms().count, problem.atoms().dimension));
+      std::min(feed.in_flight, tuning::most_in_flight(problem.atoms().count, problem.atoms().dimension));
   Index busy = 0;
   while (!feed.halt) {
     for (; busy < in_flight && !feed.halt; ++busy) {
       std::optional<Task> task = feed.take(busy == 0);
       if (!task) break;
-      if (busy == std::ssize(pursuits)) pursuits.push_back(make_pursuit(problem));
-      pursuits[busy]->start(std::move(*task));
+      if (busy == std::ssize(pursuits)) pursuits.push_back(make_pursuit(problem, make_policy));
+      pursuits[busy]->start(std::move(*task), workspace);
     }
     if (busy == 0) return;
-    queries.clear();
-    for (Index i = 0; i < busy; ++i) queries.push_back(&pursuits[i]->query());
-    searcher.search(queries);
+    inquiries.clear();
+    for (Index i = 0; i < busy; ++i) inquiries.push_back(&pursuits[i]->inquiry());
+    searcher->search(inquiries);
     Index kept = 0;
     for (Index i = 0; i < busy && !feed.halt; ++i) {
-      if (pursuits[i]->advance()) {
+      if (pursuits[i]->advance(workspace)) {
         std::swap(pursuits[kept++], pursuits[i]);
       } else {
         feed.give(std::move(pursuits[i]->solution()));
@@ -50,13 +51,13 @@ std::vector<Solution> solve_here(const BatchSolver& solver, const std::vector<Ta
   auto next = tasks.begin();
   const std::atomic<bool> never = false;
   solver({[&](bool) { return next == tasks.end() ? std::nullopt : std::optional(*next++); },
-          [&](Solution solution) { solutions.push_back(std::move(solution)); }, kMostInFlight, never});
+          [&](Solution solution) { solutions.push_back(std::move(solution)); }, tuning::kMostInFlight, never});
   std::ranges::sort(solutions, {}, [](const Solution& solution) { return solution.facts.slot; });
   return solutions;
 }
 
-BatchSolver pursuit_solver(const Problem& problem) {
-  return [problem](const Feed& feed) { pursue(problem, feed); };
+BatchSolver pursuit_solver(const Problem& problem, const PolicyMaker& make_policy) {
+  return [problem, make_policy](const Feed& feed) { pursue(problem, make_policy, feed); };
 }
 
 }  // namespace ensc

@@ -1,5 +1,6 @@
+#include "core/tuning.hpp"
 #include "kernels/factor.hpp"
-#include "solver/small_problem.hpp"
+#include "solver/support_factor.hpp"
 
 namespace ensc {
 namespace {
@@ -16,12 +17,15 @@ void sweep_coordinates(const SmallProblem& problem, Vector& point, Vector& slope
   }
 }
 
+/// A smaller pivot, relative to its diagonal entry, leaves the problem to feature-sign search.
+constexpr double kLeastBlockPivot = 1e-10;
+
 }  // namespace
+
 bool solve_signed(const SmallProblem& problem, std::span<const Id> places, const Vector& signs, double least_pivot,
                   Vector& values) {
-  thread_local Scratch<double> memory;
   const Index size = std::ssize(places);
-  const auto factor = memory.block(size, size);
+  const auto factor = problem.memory.cholesky.block(size, size);
   values.resize(size);
   for (Index i = 0; i < size; ++i) {
     const double* from = problem.hessian.row(places[i]);
@@ -42,21 +46,22 @@ bool try_block_pivoting(const SmallProblem& problem, Vector& coefficients) {
   Vector slopes = problem.slopes(point);
   double lowest = objective(point, slopes);
   // Where the problem is well conditioned, these sweeps find most of the support for less than a factorisation.
-  for (Index sweep = 0; problem.size() > 256 && sweep < problem.size() / 64; ++sweep)
+  for (Index sweep = 0; problem.size() > tuning::kLeastSwept && sweep < problem.size() / tuning::kAtomsPerSweep;
+       ++sweep)
     sweep_coordinates(problem, point, slopes);
   Vector signs = point.cwiseSign();
   Index fewest = problem.size() + 1;
   const auto is_wrong = [&](Index i) {
     return signs[i] != 0 ? point[i] * signs[i] <= 0 : std::abs(slopes[i]) > problem.threshold + problem.tolerance;
   };
-  for (int patience = 2; patience >= 0;) {
+  for (int patience = tuning::kPivotingPatience; patience >= 0;) {
     std::vector<Id> places;
     for (Id i = 0; i < problem.size(); ++i) {
       if (is_wrong(i)) signs[i] = signs[i] != 0 ? 0 : std::copysign(1.0, slopes[i]);
       if (signs[i] != 0) places.push_back(i);
     }
     Vector values;
-    if (!solve_signed(problem, places, signs(places), 1e-10, values)) return false;
+    if (!solve_signed(problem, places, signs(places), kLeastBlockPivot, values)) return false;
     point.setZero();
     point(places) = values;
     slopes = problem.slopes(point);

@@ -7,6 +7,17 @@ namespace {
 
 using Rows = Eigen::Map<Matrix>;
 
+/// A solve ends at this violation, or after so many proximal steps.
+constexpr double kLpAim = 1e-10;
+constexpr int kMostProximalSteps = 300;
+/// Or after so many steps that did not cut the violation by a tenth: fewer once it is under kLpGoodEnough.
+constexpr int kMostStalls = 40;
+constexpr int kMostLateStalls = 3;
+constexpr double kLpGoodEnough = 1e-7;
+/// Newton steps in one proximal step. With few, the next proximal step is much bolder; with the most, it is shyer.
+constexpr int kFewInnerSteps = 10;
+constexpr int kMostInnerSteps = 50;
+
 /// The proximal map of sigma times the penalty. Its Jacobian is diag(slopes) + coupling coupling'.
 struct Proximal {
   Vector point;
@@ -98,7 +109,7 @@ struct ConvexLp {
           std::max(0.01 * (map.point - point).norm() / (sigma * gamma * atoms.longest * std::sqrt(point.size())),
                    1e-15 * target.norm());
       Matrix hessian;
-      if (gradient.norm() <= enough || steps == 50 || halt ||
+      if (gradient.norm() <= enough || steps == kMostInnerSteps || halt ||
           !kernels::cholesky(block_of(hessian = dual_hessian(map, sigma)))) {
         point = std::move(map.point);
         return steps;
@@ -124,10 +135,11 @@ struct ConvexLp {
     facts.violation = violation(target, point);
     double sigma = 1 / (gamma * atoms.longest * atoms.longest);
     for (int stalls = 0;
-         facts.violation > 1e-10 && stalls < (facts.violation < 1e-7 ? 3 : 40) && facts.rounds < 300 && !halt;
+         facts.violation > kLpAim && stalls < (facts.violation < kLpGoodEnough ? kMostLateStalls : kMostStalls) &&
+         facts.rounds < kMostProximalSteps && !halt;
          ++facts.rounds) {
       const int steps = proximal_step(target, sigma, point, dual, halt);
-      sigma *= steps < 10 ? 5 : steps < 50 ? 2 : 0.3;
+      sigma *= steps < kFewInnerSteps ? 5 : steps < kMostInnerSteps ? 2 : 0.3;
       const double now = violation(target, point);
       stalls = now < 0.9 * facts.violation ? 0 : stalls + 1;
       if (now < facts.violation) {

@@ -5,7 +5,12 @@
 namespace ensc {
 namespace {
 
-Vector times(const Matrix& rows, const Vector& vector) { return rows * vector; }
+/// A line search ends when its interval or its slope has shrunk to these shares, or its step vanishes.
+constexpr double kIntervalShare = 0.01;
+constexpr double kSlopeShare = 0.02;
+constexpr double kLeastStep = 1e-14;
+/// Newton's method takes a handful. ORGEN checks the result, so stopping early is safe.
+constexpr int kMostNewtonSteps = 200;
 
 Vector soft_threshold(const Vector& values, double threshold) {
   return values - values.cwiseMax(-threshold).cwiseMin(threshold);
@@ -29,9 +34,10 @@ void add_outer_products(const ConstView<double>& rows, double weight, Matrix& su
 double line_search(double first_slope, const std::function<double(double)>& slope) {
   double low = 0;
   double high = 1;
-  for (double step = 1; high - low > 0.01 * high && high > 1e-14; step = low == 0 ? high / 4 : (low + high) / 2) {
+  for (double step = 1; high - low > kIntervalShare * high && high > kLeastStep;
+       step = low == 0 ? high / 4 : (low + high) / 2) {
     const double now = slope(step);
-    if (std::abs(now) <= -0.02 * first_slope) return step;
+    if (std::abs(now) <= -kSlopeShare * first_slope) return step;
     (now <= 0 ? low : high) = step;
   }
   return low > 0 ? low : high;
@@ -43,7 +49,7 @@ Vector solve_by_dual_newton(const DualProblem& problem, Vector residual, Vector 
   Vector signs = Vector::Zero(atoms.rows());
 
   double step = 0;
-  for (int iteration = 0; iteration < 200; ++iteration) {
+  for (int iteration = 0; iteration < kMostNewtonSteps; ++iteration) {
     const Vector excess = soft_threshold(scores, problem.threshold);
     if (step == 1 && excess.cwiseSign() == signs) break;
     std::vector<Id> entering;
@@ -60,7 +66,7 @@ Vector solve_by_dual_newton(const DualProblem& problem, Vector residual, Vector 
     const Vector pull = problem.ridge * (residual - problem.target);
     Vector direction = -pull - combination(atoms, excess);
     kernels::cholesky_solve(block_of(factor), direction.data());
-    const Vector rates = times(atoms, direction);
+    const Vector rates = atoms * direction;
     const bool stays = soft_threshold(scores + rates, problem.threshold).cwiseSign() == signs;
     step = stays ? 1 : line_search(pull.dot(direction) + excess.dot(rates), [&](double length) {
       return (pull + length * problem.ridge * direction).dot(direction) +
@@ -68,7 +74,7 @@ Vector solve_by_dual_newton(const DualProblem& problem, Vector residual, Vector 
     });
     residual += step * direction;
     scores += step * rates;
-    if (same_piece && step <= 1e-14) break;
+    if (same_piece && step <= kLeastStep) break;
   }
   return soft_threshold(scores, problem.threshold) / problem.ridge;
 }

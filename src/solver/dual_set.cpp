@@ -1,24 +1,27 @@
 #include "solver/dual_set.hpp"
 
+#include "core/slacks.hpp"
 #include "kernels/factor.hpp"
 #include "solver/dual_newton.hpp"
 
 namespace ensc {
 namespace {
 
-/// An iteration on heads that gains less than this per step is given up for whole atoms.
-constexpr double kSlowestRate = 0.6;
+/// The dual divides by the ridge, so it must stand this far above the rounding of the support's Gram matrix.
+constexpr double kLeastRidge = 1e-12;
+/// Relative to the threshold: where refinement ends.
+constexpr double kRefined = 1e-12;
+constexpr int kWholeRefinements = 3;
 
 }  // namespace
 
-bool DualSet::uses_heads(Index support) const {
-  return support > 48 && problem_.gram.heads().suffice(support, ridge_);
-}
-
 bool DualSet::suits(Index support) const {
   const double longest = problem_.atoms().longest;
-  const bool above_rounding = ridge_ > 1e-12 * static_cast<double>(support) * longest * longest;
-  return above_rounding && (support > std::max<Index>(3 * target_.size() / 2, 32) || uses_heads(support));
+  const bool above_rounding = ridge_ > kLeastRidge * static_cast<double>(support) * longest * longest;
+  return above_rounding &&
+         (support > std::max(static_cast<Index>(tuning::kDualSupportShare * static_cast<double>(target_.size())),
+                             tuning::kLeastDual) ||
+          problem_.low_rank.suffices(support, ridge_));
 }
 
 Vector DualSet::scores(std::span<const Id> ids, const Vector& residual) const {
@@ -41,34 +44,35 @@ Vector DualSet::residual_of(std::span<const Id> ids, const Vector& coefficients)
   return residual;
 }
 
-/// Solves on the heads with the rest of each score held fixed, then brings that up to date. Empty if it is too
-/// slow.
-Vector DualSet::solve_on_heads(std::span<const Id> ids, Vector residual, double tolerance) const {
-  const Heads& heads = problem_.gram.heads();
-  const Matrix rows = heads.of(ids);
-  const Vector target = heads.of(target_);
+/// Solves on the low-rank part with the rest of each score held fixed, then brings that up to date. Empty if it is
+/// too slow.
+Vector DualSet::solve_on_low_rank(std::span<const Id> ids, Vector residual, double tolerance) const {
+  const Matrix rows = problem_.low_rank.of(ids);
+  const Vector target = problem_.low_rank.of(target_);
   Vector coefficients;
   Vector rests;
   for (double last_change = HUGE_VAL;; residual = residual_of(ids, coefficients)) {
-    const Vector head = heads.of(residual);
+    const Vector part = problem_.low_rank.of(residual);
     const Vector all = scores(ids, residual);
-    const Vector before = std::exchange(rests, all - rows * head);
+    const Vector before = std::exchange(rests, all - rows * part);
     if (before.size() > 0) {
       const double change = (rests - before).lpNorm<Eigen::Infinity>();
       if (change <= tolerance) return coefficients;
-      if (!(change < kSlowestRate * std::exchange(last_change, change))) return {};
+      if (!(change < tuning::kSlowestRate * std::exchange(last_change, change))) return {};
     }
-    coefficients = solve_by_dual_newton({rows, target, threshold_, ridge_}, head, all);
+    coefficients = solve_by_dual_newton({rows, target, threshold_, ridge_}, part, all);
   }
 }
 
-Vector DualSet::solve(std::span<const Id> ids, Index support, const Vector& residual, double tolerance) const {
-  if (uses_heads(support)) {
-    if (Vector coefficients = solve_on_heads(ids, residual, tolerance); coefficients.size() > 0)
-      return coefficients;
+DualSet::Answer DualSet::solve(std::span<const Id> ids, Index support, const Vector& residual, double tolerance,
+                               bool may_be_loose) const {
+  if (problem_.low_rank.suffices(support, ridge_)) {
+    const double loosened = may_be_loose ? std::max(tuning::kLooseTolerance * threshold_, tolerance) : tolerance;
+    if (Vector found = solve_on_low_rank(ids, residual, loosened); found.size() > 0)
+      return {std::move(found), loosened > tolerance};
   }
-  return solve_by_dual_newton({rows_of(problem_.atoms(), ids), target_, threshold_, ridge_}, residual,
-                              scores(ids, residual));
+  return {solve_by_dual_newton({rows_of(problem_.atoms(), ids), target_, threshold_, ridge_}, residual,
+                               scores(ids, residual))};
 }
 
 /// Iterative refinement, with the Hessian of `rows` inverted by Woodbury's identity. That divides by the small
@@ -79,12 +83,12 @@ Vector DualSet::refine(std::span<const Id> ids, const Vector& signs, const Matri
   if (!kernels::cholesky(block_of(factor))) return {};
   Vector coefficients = Vector::Zero(rows.rows());
   double last_slope = HUGE_VAL;
-  for (int step = 0; approximate || step < 3; ++step) {
+  for (int step = 0; approximate || step < kWholeRefinements; ++step) {
     const Vector slopes = scores(ids, residual_of(ids, coefficients)) - ridge_ * coefficients - threshold_ * signs;
     const double slope = slopes.lpNorm<Eigen::Infinity>();
-    if (slope <= 1e-12 * threshold_) break;
-    if (approximate && step > 2 && !(slope < kSlowestRate * last_slope))
-      return slope <= 1e-10 * threshold_ ? coefficients : Vector();
+    if (slope <= kRefined * threshold_) break;
+    if (approximate && step >= kWholeRefinements && !(slope < tuning::kSlowestRate * last_slope))
+      return slope <= slack::kAim * threshold_ ? coefficients : Vector();
     last_slope = slope;
     Vector inner = combination(rows, slopes);
     kernels::cholesky_solve(block_of(factor), inner.data());
@@ -94,8 +98,8 @@ Vector DualSet::refine(std::span<const Id> ids, const Vector& signs, const Matri
 }
 
 Vector DualSet::solve_signed(std::span<const Id> ids, const Vector& signs) const {
-  if (uses_heads(std::ssize(ids))) {
-    if (Vector values = refine(ids, signs, problem_.gram.heads().of(ids), true); values.size() > 0) return values;
+  if (problem_.low_rank.suffices(std::ssize(ids), ridge_)) {
+    if (Vector values = refine(ids, signs, problem_.low_rank.of(ids), true); values.size() > 0) return values;
   }
   return refine(ids, signs, rows_of(problem_.atoms(), ids), false);
 }

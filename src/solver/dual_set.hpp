@@ -4,7 +4,8 @@
 
 namespace ensc {
 
-/// The elastic net for one target on many atoms, solved in the dimension of the data or of the atoms' heads.
+/// The elastic net for one target on many atoms, solved in the dimension of the data or of the atoms' low-rank
+/// part.
 class DualSet {
  public:
   /// Minimises |target - A c|^2 / 2 + ridge |c|^2 / 2 + threshold |c|_1.
@@ -14,19 +15,22 @@ class DualSet {
   /// Whether a support of this size is better handled here than through its Gram matrix.
   [[nodiscard]] bool suits(Index support) const;
 
+  struct Answer {
+    Vector coefficients;
+    bool is_loose = false;  ///< it may miss the tolerance
+  };
   /// The coefficients of the atoms, from the guess `residual`, to within `tolerance` on their products with the
-  /// residual. `support` is about how many will be nonzero.
-  [[nodiscard]] Vector solve(std::span<const Id> ids, Index support, const Vector& residual,
-                             double tolerance) const;
+  /// residual. `support` is about how many will be nonzero. With `may_be_loose`, an iteration may stop sooner.
+  [[nodiscard]] Answer solve(std::span<const Id> ids, Index support, const Vector& residual, double tolerance,
+                             bool may_be_loose) const;
 
   /// The minimiser with these signs. Empty if rounding defeats it.
   [[nodiscard]] Vector solve_signed(std::span<const Id> ids, const Vector& signs) const;
 
  private:
-  [[nodiscard]] bool uses_heads(Index support) const;
   [[nodiscard]] Vector scores(std::span<const Id> ids, const Vector& residual) const;
   [[nodiscard]] Vector residual_of(std::span<const Id> ids, const Vector& coefficients) const;
-  [[nodiscard]] Vector solve_on_heads(std::span<const Id> ids, Vector residual, double tolerance) const;
+  [[nodiscard]] Vector solve_on_low_rank(std::span<const Id> ids, Vector residual, double tolerance) const;
   [[nodiscard]] Vector refine(std::span<const Id> ids, const Vector& signs, const Matrix& rows,
                               bool approximate) const;
 

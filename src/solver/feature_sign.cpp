@@ -1,20 +1,16 @@
-#include "core/ranks.hpp"
+#include "core/small_sort.hpp"
+#include "core/tuning.hpp"
 #include "solver/support_factor.hpp"
 
 namespace ensc {
 namespace {
-
-/// After these, every step lowers the objective, so the search ends.
-constexpr Index kBoldSteps = 8;
-/// More at once can set off a collapse of an ill-conditioned support.
-constexpr Index kMostBoldDrops = 4;
 
 class FeatureSign {
  public:
   FeatureSign(const SmallProblem& problem, Vector& coefficients, SupportFactor& factor)
       : factor_(factor), current_(coefficients) {
     factor_.reset(problem);
-    thread_local std::vector<Id> support;
+    std::vector<Id>& support = problem.memory.support;
     support.clear();
     for (Id i = 0; i < problem.size(); ++i) {
       if (current_[i] != 0) support.push_back(i);
@@ -57,7 +53,7 @@ class FeatureSign {
         const Id i = members[place];
         if (goal[i] * factor_.sign(i) > 0) continue;
         const double reach = current_[i] * factor_.sign(i) <= 0 ? 0 : current_[i] / (current_[i] - goal[i]);
-        if (bold && !spanned_ && before - std::ssize(members) < kMostBoldDrops) {
+        if (bold && !spanned_ && before - std::ssize(members) < tuning::kMostBoldDrops) {
           drop(place);
         } else if (blocker < 0 || reach < step) {
           step = reach;
@@ -85,17 +81,15 @@ class FeatureSign {
 }  // namespace
 
 void solve_by_feature_sign(const SmallProblem& problem, Vector& coefficients) {
-  thread_local SupportFactor factor;
-  FeatureSign search(problem, coefficients, factor);
-  search.descend(true);  // One atom at a time always makes progress. More are quicker while they stay.
-  constexpr Index most = 8;
-  Index at_once = 4;
+  FeatureSign search(problem, coefficients, problem.memory.factor);
+  search.descend(true);
+  Index at_once = tuning::kFirstAdmitted;  // one always makes progress, and more are quicker while they stay
   // Rounding can make the search cycle. ORGEN checks the result, so stopping early is safe.
   for (Index step = 0; step < 100 + 10 * problem.size(); ++step) {
     const Index admitted = search.admit(at_once);
     if (admitted == 0) return;
-    const Index dropped = search.descend(step < kBoldSteps);
-    at_once = dropped >= admitted ? std::max<Index>(at_once / 2, 1) : std::min(2 * at_once, most);
+    const Index dropped = search.descend(step < tuning::kBoldSteps);  // later steps all lower the objective
+    at_once = dropped >= admitted ? std::max<Index>(at_once / 2, 1) : std::min(2 * at_once, tuning::kMostAdmitted);
   }
 }
 

@@ -1,26 +1,22 @@
 #include "solver/gram.hpp"
 
 #include "core/sampling.hpp"
+#include "core/tuning.hpp"
 
 namespace ensc {
 namespace {
 
 /// Room for products to grow in place, and for the kernels' overhang.
 constexpr Index kSpareRows = 28;
-
-/// Then the table stays in cache, and is quick to fill.
-bool tabulates(Index atoms, Index dimension) { return dimension >= 128 && atoms <= 1024; }
+/// The longest vector takes this many steps of a 16-bit integer.
+constexpr double kCoarseSteps = 32700;
 
 }  // namespace
 
-double GramSource::bytes(Index atoms, Index dimension) {
-  return static_cast<double>(sizeof(double) * atoms * (Heads::kAxes + (tabulates(atoms, dimension) ? atoms : 0)));
-}
-
-GramSource::GramSource(const Atoms& atoms, Team& team) : atoms_(atoms), heads_(atoms, team) {
-  if (!tabulates(atoms.count, atoms.dimension)) return;
-  table_ = team.allocate<double>(atoms.count * atoms.count);
-  Eigen::Map<Matrix> table(table_.get(), atoms.count, atoms.count);
+GramTable::GramTable(const Atoms& atoms, Team& team) : count_(atoms.count) {
+  if (!tuning::tabulates(atoms.count, atoms.dimension)) return;
+  products_ = team.allocate<double>(atoms.count * atoms.count);
+  Eigen::Map<Matrix> table(products_.get(), atoms.count, atoms.count);
   const std::vector<Id> ids = first_ids(atoms.count);
   constexpr Index band = 48;
   const Index bands = divide_up(atoms.count, band);
@@ -41,50 +37,64 @@ GramSource::GramSource(const Atoms& atoms, Team& team) : atoms_(atoms), heads_(a
   });
 }
 
-kernels::Block<double> GramSource::products(std::span<const Id> ids, const Target& target, bool rough,
-                                            Index known) const {
-  thread_local Scratch<double> memory;
-  thread_local kernels::Block<double> out;
-  thread_local std::vector<double> diagonal;
+bool GramMatrix::has_coarse(const Atoms& atoms, const GramTable& table) {
+  return table.empty() && atoms.dimension >= tuning::kLeastCoarseDimension;
+}
+
+void GramMatrix::start(const Of& of) {
+  of_.emplace(of);
+  ids_.clear();
+}
+
+void GramMatrix::look_up(std::span<const Id> ids, Index known) {
   const Index count = std::ssize(ids);
-
-  if (known == 0 || count + 4 > out.rows) {
-    known = 0;
-    out = memory.block(count + kSpareRows, count + kSpareRows);
+  for (Index i = 0; i < count; ++i) {
+    const double* row = of_->table.row(ids[i]);
+    for (Index j = i < known ? known : 0; j < count; ++j) products_(i, j) = row[ids[j]];
   }
-  for (Index i = 0; i < known; ++i) out(i, i) = diagonal[i];
-  const Index dimension = atoms_.dimension;
-  const auto fresh = ids.subspan(known);
-  if (table_) {
-    for (Index i = 0; i < count; ++i) {
-      const double* row = table_.get() + ids[i] * atoms_.count;
-      for (Index j = i < known ? known : 0; j < count; ++j) out(i, j) = row[ids[j]];
-    }
-    if (target.atom < 0) atoms_.dot(ids, target.vector.data(), out.row(count));
-    for (Index j = 0; j < count && target.atom >= 0; ++j)
-      out(count, j) = table_[target.atom * atoms_.count + ids[j]];
-  } else if (rough) {
-    thread_local Scratch<std::int16_t> scratch;
-    const auto rows = scratch.block(count + 1, round_up(dimension, 32));
-    const double step = std::max(atoms_.longest, target.length) / 32700;
-    for (Index i = known; i <= count; ++i) std::fill_n(rows.row(i) + rows.columns - 32, 32, 0);
+  if (of_->target.atom < 0) return of_->atoms.dot(ids, of_->target.vector.data(), products_.row(count));
+  for (Index j = 0; j < count; ++j) products_(count, j) = of_->table.row(of_->target.atom)[ids[j]];
+}
 
-    atoms_.load(fresh, step, rows.part(known, 0, count - known, dimension));
+void GramMatrix::multiply(std::span<const Id> ids, Index known) {
+  const Index count = std::ssize(ids);
+  const auto rows = rows_.block(count + 1, of_->atoms.dimension);
+  of_->atoms.load(ids.subspan(known), rows.part(known, 0, count - known, rows.columns));
+  std::ranges::copy(of_->target.vector, rows.row(count));
+  kernels::gram(rows, products_.part(0, 0, count + 1, count + 1), known / 4 * 4);
+}
 
-    const double one = 1;
-    Atoms{target.vector.data(), Stored::float64, 1, dimension, &one}.load(std::array{0}, step,
-                                                                          rows.part(count, 0, 1, dimension));
-    kernels::gram(rows, step, out, known / 4 * 4);
+void GramMatrix::multiply_coarsely(std::span<const Id> ids, Index known) {
+  constexpr Index padding = 32;
+  const Index count = std::ssize(ids);
+  const Index dimension = of_->atoms.dimension;
+  const auto rows = coarse_rows_.block(count + 1, round_up(dimension, padding));
+  const double step = std::max(of_->atoms.longest, of_->target.length) / kCoarseSteps;
+  for (Index i = known; i <= count; ++i) std::fill_n(rows.row(i) + rows.columns - padding, padding, 0);
+  of_->atoms.load(ids.subspan(known), step, rows.part(known, 0, count - known, dimension));
+  const double one = 1;
+  const Atoms target{of_->target.vector.data(), Stored::float64, 1, dimension, &one};
+  target.load(std::array{0}, step, rows.part(count, 0, 1, dimension));
+  kernels::gram(rows, step, products_, known / 4 * 4);
+}
+
+void GramMatrix::compute(std::span<const Id> ids, Precision precision) {
+  const Index count = std::ssize(ids);
+  const bool grows = precision == precision_ && size() <= count && count + 4 <= products_.rows &&
+                     std::equal(ids_.begin(), ids_.end(), ids.begin());
+  const Index known = grows ? size() : 0;
+  if (known == 0) products_ = product_memory_.block(count + kSpareRows, count + kSpareRows);
+  ids_.assign(ids.begin(), ids.end());
+  precision_ = precision;
+  if (!of_->table.empty()) {
+    look_up(ids, known);
   } else {
-    thread_local Scratch<double> scratch;
-    const auto rows = scratch.block(count + 1, dimension);
-    atoms_.load(fresh, rows.part(known, 0, count - known, dimension));
-    std::ranges::copy(target.vector, rows.row(count));
-    kernels::gram(rows, out.part(0, 0, count + 1, count + 1), known / 4 * 4);
+    precision == Precision::coarse ? multiply_coarsely(ids, known) : multiply(ids, known);
   }
-  diagonal.resize(count);
-  for (Index i = 0; i < count; ++i) diagonal[i] = out(i, i);
-  return out.part(0, 0, count + 1, count);
+  diagonal_.resize(count);
+  for (Index i = known; i < count; ++i) diagonal_[i] = products_(i, i) + of_->ridge;
+  for (Index i = 0; i < count; ++i)
+    products_(i, i) = diagonal_[i];  // the kernels may have written a known one again
 }
 
 }  // namespace ensc

@@ -1,6 +1,10 @@
 #pragma once
 
-#include "solver/heads.hpp"
+#include <optional>
+
+#include "core/team.hpp"
+#include "kernels/products.hpp"
+#include "solver/shortlist.hpp"
 
 namespace ensc {
 
@@ -10,31 +14,58 @@ struct Target {
   Id atom = -1;  ///< if it is one
 };
 
-/// Products of atoms with each other. A small dictionary of long atoms has them all computed once.
-class GramSource {
+/// The products of all atoms with each other, where that pays. Otherwise it is empty.
+class GramTable {
  public:
+  GramTable() = default;
   /// Collective.
-  GramSource(const Atoms& atoms, Team& team);
+  GramTable(const Atoms& atoms, Team& team);
 
-  static double bytes(Index atoms, Index dimension);
-
-  /// Whether 16-bit products are enough quicker to be worth a rough answer.
-  [[nodiscard]] bool has_rough() const { return !table_ && atoms_.dimension >= 32; }
-
-  /// The atoms' products with each other, above one more row of their products with the target. Valid until this
-  /// thread's next call. Unless rough, each entry depends on its two vectors alone.
-  ///
-  /// If that call's ids were the first `known` of these, for the same target and precision, their products with
-  /// each other are not computed again. The diagonal may be changed in between.
-  [[nodiscard]] kernels::Block<double> products(std::span<const Id> ids, const Target& target, bool rough,
-                                                Index known = 0) const;
-
-  [[nodiscard]] const Heads& heads() const { return heads_; }
+  [[nodiscard]] bool empty() const { return !products_; }
+  [[nodiscard]] const double* row(Id atom) const { return products_.get() + atom * count_; }
 
  private:
-  Atoms atoms_;
-  Heads heads_;
-  SharedArray<double> table_;
+  Index count_ = 0;
+  SharedArray<double> products_;
+};
+
+/// The products of an active set's atoms with each other and with one target. At full precision, each depends on
+/// its two vectors alone.
+class GramMatrix {
+ public:
+  struct Of {
+    const Atoms& atoms;
+    const GramTable& table;
+    const Target& target;
+    double ridge;  ///< added to the diagonal
+  };
+
+  /// Whether coarse products are enough quicker to be worth their error.
+  static bool has_coarse(const Atoms& atoms, const GramTable& table);
+
+  /// Forgets all products, and takes up another target.
+  void start(const Of& of);
+  /// Computes the products of `ids`, but for any at their start that the last call had in the same places.
+  void compute(std::span<const Id> ids, Precision precision);
+
+  [[nodiscard]] Index size() const { return std::ssize(ids_); }
+  [[nodiscard]] Precision precision() const { return precision_; }
+  [[nodiscard]] kernels::Block<const double> hessian() const { return products_.part(0, 0, size(), size()); }
+  [[nodiscard]] Eigen::Map<const Vector> correlations() const { return {products_.row(size()), size()}; }
+
+ private:
+  void look_up(std::span<const Id> ids, Index known);
+  void multiply(std::span<const Id> ids, Index known);
+  void multiply_coarsely(std::span<const Id> ids, Index known);
+
+  std::optional<Of> of_;
+  std::vector<Id> ids_;
+  Precision precision_ = Precision::full;
+  kernels::Block<double> products_;  // with the target's in the row after the atoms'
+  std::vector<double> diagonal_;
+  Scratch<double> product_memory_;
+  Scratch<double> rows_;
+  Scratch<std::int16_t> coarse_rows_;
 };
 
 }  // namespace ensc

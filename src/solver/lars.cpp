@@ -3,11 +3,10 @@
 namespace ensc {
 
 void solve_by_lars(const SmallProblem& problem, Vector& coefficients) {
-  thread_local SupportFactor factor;
+  SupportFactor& factor = problem.memory.factor;
   factor.reset(problem);
   // The factor knows the support's optimum at the final threshold. `excess` above that threshold, the coefficients
   // lie at goal - excess * rates, so each event on the path is the root of a linear equation.
-
   Vector goal;
   Vector rates;
   double excess = HUGE_VAL;

@@ -3,12 +3,21 @@
 #include <map>
 
 namespace ensc {
+namespace {
 
-void MatchingPursuit::begin() {
+/// Of an atom's length: with less outside the chosen atoms' span, it adds nothing.
+constexpr double kLeastHeight = 1e-9;
+/// Of the target's length: a shorter residual ends the pursuit.
+constexpr double kLeastResidual = 1e-6;
+constexpr SearchPlan kBestAtom{Query::Aim::best, 0, tuning::kGreedyList};
+
+}  // namespace
+
+void MatchingPursuit::begin(Workspace& /*workspace*/) {
   solution_.atoms.clear();
   basis_.clear();
   weights_.clear();
-  query_.wanted = 16;
+  ask(kBestAtom);
 }
 
 /// False if the chosen atoms already span it.
@@ -24,11 +33,11 @@ bool MatchingPursuit::add(Id atom) {
     }
   }
   const double height = weights[std::ssize(basis_)] = rest.norm();
-  if (height <= 1e-9 * length) return false;
+  if (height <= kLeastHeight * length) return false;
   basis_.emplace_back(rest / height);
   weights_.push_back(std::move(weights));
   solution_.atoms.push_back(atom);
-  query_.vector -= basis_.back().dot(query_.vector) * basis_.back();
+  residual_ -= basis_.back().dot(residual_) * basis_.back();
   return true;
 }
 
@@ -53,17 +62,16 @@ void MatchingPursuit::finish() {
   solution_.facts.rounds = static_cast<int>(count);
 }
 
-bool MatchingPursuit::advance() {
-  Candidates candidates(problem_.atoms(), query_);
-  candidates.measure_best(solution_.atoms);
-  const auto best = certain_best(candidates);
+bool MatchingPursuit::advance(Workspace& workspace) {
+  Shortlist shortlist(problem_.atoms(), inquiry_.hits, residual_, workspace.shortlist);
+  const auto best = certain_best(shortlist);
   if (!best) return true;
   if (basis_.empty()) solution_.facts.nearest = best->score;
-  const double length = target_.length;
-  const bool added = best->score > kOrthogonal * length * problem_.atoms().longest && add(best->atom);
-  query_.wanted = 16;
-  query_.aim = Query::Aim::best;
-  if (added && std::ssize(basis_) < problem_.model.nonzeros && query_.vector.norm() > 1e-6 * length) return true;
+  if (!is_orthogonal(best->score) && add(best->atom) && std::ssize(basis_) < problem_.model.nonzeros &&
+      residual_.norm() > kLeastResidual * target_.length) {
+    ask(kBestAtom);
+    return true;
+  }
   finish();
   return false;
 }

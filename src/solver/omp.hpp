@@ -10,10 +10,10 @@ namespace ensc {
 class MatchingPursuit final : public Pursuit {
  public:
   using Pursuit::Pursuit;
-  bool advance() override;
+  bool advance(Workspace& workspace) override;
 
  private:
-  void begin() override;
+  void begin(Workspace& workspace) override;
   bool add(Id atom);
   void finish();
 

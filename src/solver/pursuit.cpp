@@ -1,8 +1,10 @@
 #include "solver/pursuit.hpp"
 
+#include "core/slacks.hpp"
+
 namespace ensc {
 
-void Pursuit::start(Task task) {
+void Pursuit::start(Task task, Workspace& workspace) {
   Vector& target = target_.vector;
   target.resize(problem_.targets.dimension);
   problem_.targets.load({&task.target, 1}, {target.data(), 1, target.size(), target.size()});
@@ -10,21 +12,30 @@ void Pursuit::start(Task task) {
   target_.atom = problem_.self_expression ? task.target : -1;
   solution_ = std::move(task.start);
   solution_.facts.rounds = 0;
-  query_.excluded = target_.atom;
-  query_.home = problem_.self_expression ? solution_.facts.slot : 0;
-  query_.vector = target;
-  query_.floor = 0;
-  query_.aim = Query::Aim::best;
-  query_.memory.vector.resize(0);
-  begin();
+  residual_ = target;
+  inquiry_.query.excluded = target_.atom;
+  inquiry_.query.home = problem_.self_expression ? solution_.facts.slot : 0;
+  begin(workspace);
 }
 
-std::optional<Candidates::Scored> Pursuit::certain_best(const Candidates& candidates) {
-  const Candidates::Scored best = candidates.best();
-  if (query_.ceiling == query_.floor || best.score > query_.ceiling) return best;
-  query_.aim = Query::Aim::all;  // then a list that is long enough is never cut
-  query_.wanted *= 8;
+void Pursuit::ask(SearchPlan plan) {
+  Query& query = inquiry_.query;
+  query.vector = residual_;
+  query.aim = plan.aim;
+  query.floor = plan.floor;
+  query.wanted = plan.wanted;
+}
+
+std::optional<Shortlist::Scored> Pursuit::certain_best(Shortlist& shortlist) {
+  shortlist.measure_best(solution_.atoms);
+  const Shortlist::Scored best = shortlist.best();
+  if (inquiry_.hits.ceiling == 0 || best.score > inquiry_.hits.ceiling) return best;
+  ask({Query::Aim::all, 0, tuning::kWidening * inquiry_.query.wanted});  // a list that is long enough is never cut
   return std::nullopt;
+}
+
+bool Pursuit::is_orthogonal(double score) const {
+  return score <= slack::kOrthogonal * target_.length * problem_.atoms().longest;
 }
 
 }  // namespace ensc

@@ -1,11 +1,17 @@
 #pragma once
 
-#include "screen/search.hpp"
-#include "solver/candidates.hpp"
 #include "solver/problem.hpp"
 #include "solver/solution.hpp"
+#include "solver/workspace.hpp"
 
 namespace ensc {
+
+/// What a search of the residual is asked for; see Query.
+struct SearchPlan {
+  Query::Aim aim;
+  double floor;
+  Index wanted;
+};
 
 /// A solve for one target that alternates with searches of the dictionary, so that many can share each search.
 class Pursuit {
@@ -14,24 +20,27 @@ class Pursuit {
   virtual ~Pursuit() = default;
 
   /// Takes a new target, and sets the first query.
-  void start(Task task);
-  /// Uses the answer to the query. Returns false when the solution is final, and otherwise sets the next query.
-  virtual bool advance() = 0;
+  void start(Task task, Workspace& workspace);
+  /// Uses the query's hits. Returns false when the solution is final, and otherwise sets the next query.
+  virtual bool advance(Workspace& workspace) = 0;
 
-  Query& query() { return query_; }
+  Inquiry& inquiry() { return inquiry_; }
   Solution& solution() { return solution_; }
 
  protected:
-  virtual void begin() = 0;
+  virtual void begin(Workspace& workspace) = 0;
+  void ask(SearchPlan plan);
 
-  /// The best of the measured candidates, if no atom outside the query's list can beat it. Otherwise widens the
-  /// query.
-  std::optional<Candidates::Scored> certain_best(const Candidates& candidates);
+  /// The listed atom outside the support with the highest score, if the hits prove that no other beats it.
+  /// Otherwise it asks for a longer list.
+  std::optional<Shortlist::Scored> certain_best(Shortlist& shortlist);
+  [[nodiscard]] bool is_orthogonal(double score) const;
 
   const Problem& problem_;
   Target target_;
   Solution solution_;
-  Query query_;  ///< its vector is the residual
+  Vector residual_;
+  Inquiry inquiry_;
 };
 
 }  // namespace ensc

@@ -5,11 +5,7 @@
 
 namespace ensc {
 
-/// H = atoms atoms' + ridge I, for a problem too large to hold it.
-struct ImplicitHessian {
-  kernels::Block<const double> atoms;
-  double ridge;
-};
+struct SmallMemory;
 
 /// The elastic net on an active set, divided by gamma: minimise c' H c / 2 - q' c + threshold |c|_1.
 struct SmallProblem {
@@ -17,18 +13,15 @@ struct SmallProblem {
   Eigen::Map<const Vector> correlations;  ///< q: the atoms' products with the target
   double threshold;                       ///< lambda / gamma
   double tolerance;                       ///< on the optimality conditions
-
-  std::optional<ImplicitHessian> implicit{};  ///< in place of `hessian`: runs a subsolver without ORGEN
+  SmallMemory& memory;
 
   [[nodiscard]] Index size() const { return correlations.size(); }
-  [[nodiscard]] double diagonal(Index i) const {
-    return implicit ? Eigen::Map<const Vector>(implicit->atoms.row(i), implicit->atoms.columns).squaredNorm() +
-                          implicit->ridge
-                    : hessian(i, i);
-  }
-  void copy_row(Index i, double* row) const;
   /// H c.
-  [[nodiscard]] Vector times(const Vector& coefficients) const;
+  [[nodiscard]] Vector times(const Vector& coefficients) const {
+    Vector sum = Vector::Zero(size());
+    kernels::multiply_add(1, {coefficients.data(), 0, 1}, hessian, {sum.data(), 1, size(), size()});
+    return sum;
+  }
   [[nodiscard]] Vector slopes(const Vector& coefficients) const { return correlations - times(coefficients); }
 };
 

@@ -27,7 +27,7 @@ class SupportFactor {
   /// The outsider that would lower the objective most, or -1 if none violates its condition.
   Index steepest_outsider();
   /// Whether the members span the atom.
-  [[nodiscard]] bool spans(Index atom) const { return curvatures_[atom] < 1e-10 * problem_->diagonal(atom); }
+  [[nodiscard]] bool spans(Index atom) const { return curvatures_[atom] < kSpanned * diagonal(atom); }
 
   /// 0 for an outsider.
   [[nodiscard]] double sign(Id atom) const { return signs_[atom]; }
@@ -36,17 +36,17 @@ class SupportFactor {
   [[nodiscard]] const std::vector<double>& slopes() const { return slopes_; }
 
  private:
+  /// An atom with less than this share of its squared length outside the members' span counts as in it.
+  static constexpr double kSpanned = 1e-10;
+
+  [[nodiscard]] double diagonal(Index atom) const { return problem_->hessian(atom, atom); }
   std::span<const double> solve(const double* right);
-  void reserve(Index more);
-  void eliminate(std::span<const Id> atoms);
-  void append(Id atom, double sign, const double* source, Index first);
 
   const SmallProblem* problem_ = nullptr;
   Scratch<double> memory_;
   kernels::Block<double> rows_;  // U'^-1 H[members, all]
   std::vector<Id> members_;
   std::vector<double> reduced_;  // U'^-1 (q - threshold * signs)
-  std::vector<double> weights_;
   std::vector<double> signs_;
   std::vector<double> slopes_;
   std::vector<double> curvatures_;
@@ -54,6 +54,13 @@ class SupportFactor {
   std::vector<double> gains_;
   std::vector<double> solution_;
   double curvature_floor_ = 0;
+};
+
+/// The memory that subsolvers borrow. It holds nothing from one call to the next.
+struct SmallMemory {
+  SupportFactor factor;
+  std::vector<Id> support;
+  Scratch<double> cholesky;
 };
 
 }  // namespace ensc

@@ -10,8 +10,8 @@
 #include "comm/runtime.hpp"
 #include "core/stopwatch.hpp"
 #include "ensc/ensc.hpp"
-#include "pipeline/generate.hpp"
-#include "solver/small_problem.hpp"
+#include "solver/support_factor.hpp"
+#include "synthetic/generate.hpp"
 
 namespace ensc {
 namespace {
@@ -19,6 +19,8 @@ namespace {
 constexpr Index kDimension = 100;
 constexpr double kAlpha = 50;
 constexpr int kMostTrials = 50;
+/// Its Gram matrix takes 800 MB.
+constexpr Index kMostWithoutOrgen = 10'000;
 
 Matrix on_sphere(Index count, std::uint64_t seed) {
   return generate({GenerateOptions::Kind::linear, 1, kDimension, kDimension, count, 0, seed}, {0, count}).points;
@@ -43,13 +45,15 @@ Outcome with_orgen(const Matrix& atoms, const Matrix& target, double lambda, Sub
   return {clock.seconds(), nonzeros};
 }
 
-/// All atoms at once. Gram rows are computed only for the atoms that enter, so no N x N matrix is made.
-Outcome without_orgen(const Matrix& atoms, const Matrix& target, double lambda, Subsolver subsolver) {
+/// All atoms at once, given their Gram matrix.
+Outcome without_orgen(const Matrix& atoms, Matrix& gram, const Matrix& target, double lambda, Subsolver subsolver,
+                      SmallMemory& memory) {
   const Stopwatch clock;
   const Vector correlations = row_products(target, atoms).transpose();
   const double gamma = kAlpha * lambda / correlations.cwiseAbs().maxCoeff();
-  const ImplicitHessian hessian{block_of(atoms), (1 - lambda) / gamma};
-  const SmallProblem problem{{}, {correlations.data(), atoms.rows()}, lambda / gamma, 1e-7 / gamma, hessian};
+  gram.diagonal().setConstant(1 + (1 - lambda) / gamma);
+  const SmallProblem problem{
+      block_of(gram), {correlations.data(), atoms.rows()}, lambda / gamma, 1e-7 / gamma, memory};
   Vector coefficients = Vector::Zero(atoms.rows());
   std::array{solve_by_feature_sign, solve_by_lars, solve_by_gpsr}[static_cast<int>(subsolver)](problem,
                                                                                                coefficients);
@@ -59,13 +63,16 @@ Outcome without_orgen(const Matrix& atoms, const Matrix& target, double lambda, 
 void time_all(std::string_view sweep, const Matrix& atoms, double lambda, double budget,
               std::array<bool, 6>& too_slow) {
   const Matrix targets = on_sphere(kMostTrials, 1);
+  Matrix gram = atoms.rows() <= kMostWithoutOrgen ? row_products(atoms, atoms) : Matrix();
+  SmallMemory memory;
   for (int method = 0; method < 6; ++method) {
-    if (too_slow[method]) continue;
+    if (too_slow[method] || (method >= 3 && gram.size() == 0)) continue;
     Outcome total{};
     int trials = 0;
     for (; trials < kMostTrials && total.seconds < budget; ++trials) {
-      const Outcome one = (method < 3 ? with_orgen : without_orgen)(atoms, targets.row(trials), lambda,
-                                                                    static_cast<Subsolver>(method % 3));
+      const auto subsolver = static_cast<Subsolver>(method % 3);
+      const Outcome one = method < 3 ? with_orgen(atoms, targets.row(trials), lambda, subsolver)
+                                     : without_orgen(atoms, gram, targets.row(trials), lambda, subsolver, memory);
       total = {total.seconds + one.seconds, total.nonzeros + one.nonzeros};
     }
     too_slow[method] = sweep == "atoms" && total.seconds / trials > 2 * budget;

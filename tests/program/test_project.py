@@ -20,6 +20,9 @@ def test_modules_include_only_those_that_the_architecture_allows():
     for path in sources:
         text, module = path.read_text(), path.parent.name
         assert set(re.findall(r'#include "(\w+)/', text)) <= allowed[module], path
+        assert "thread_local" not in text, path
+        flags = set(re.findall(r'"[^"\n]*?(?<!\w)(--[a-z]+)', text)) - {"--mpi", "--mem"}  # those are Slurm's
+        assert module in ("cli", "io") or not flags, path
         assert all(module in homes or not re.search(pattern, text) for pattern, homes in confined.items()), path
 
 

@@ -119,7 +119,8 @@ Packed::Packed(Matrix values)
   NodeTeam team(self);
   order_by_direction(atoms, ids, team);
   screen.emplace(atoms, ids, team);
-  gram.emplace(atoms, team);
+  table = GramTable(atoms, team);
+  low_rank = LowRankPart(atoms, team);
 }
 
 std::string error_of(Failure failure, const std::function<void()>& work) {

@@ -5,8 +5,9 @@
 #include "comm/node_team.hpp"
 #include "core/random.hpp"
 #include "ensc/ensc.hpp"
-#include "pipeline/generate.hpp"
+#include "screen/screen.hpp"
 #include "solver/batch.hpp"
+#include "synthetic/generate.hpp"
 
 // Test data, and checks of the mathematics that use plain Eigen and none of the solver.
 namespace ensc::test {
@@ -42,7 +43,7 @@ Vector elastic_net(const Matrix& atoms, const Vector& target, Weights weights);
 class Packed {
  public:
   explicit Packed(Matrix values);
-  [[nodiscard]] Problem problem(const Model& model) const { return {*screen, *gram, atoms, true, model}; }
+  [[nodiscard]] Problem problem(const Model& model) const { return {*screen, table, low_rank, atoms, true, model}; }
   [[nodiscard]] Task task(Id slot) const { return {ids[slot], {{slot}, {}, {}}}; }
 
   Matrix rows;
@@ -50,7 +51,8 @@ class Packed {
   Atoms atoms;
   std::vector<Id> ids;
   std::optional<Screen> screen;
-  std::optional<GramSource> gram;
+  GramTable table;
+  LowRankPart low_rank;
 };
 
 /// The message of the Error that `work` throws, which must be of the given kind.

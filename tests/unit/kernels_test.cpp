@@ -29,13 +29,16 @@ TEST(Kernels, AGramEntryDependsOnItsTwoRowsAlone) {
   }
 }
 
-TEST(Kernels, RoughGramIsGoodToSixteenBits) {
+TEST(Kernels, ACoarseGramMatrixIsGoodToSixteenBits) {
   const Packed packed(unit_rows(normal_rows(30, 77, 3)));
-  const auto rough =
-      packed.gram->products(std::span(packed.ids).first(29), {packed.rows.row(packed.ids[29]), 1}, true);
+  const Target target{packed.rows.row(packed.ids[29]), 1};
+  GramMatrix gram;
+  gram.start({packed.atoms, packed.table, target, 0});
+  gram.compute(std::span(packed.ids).first(29), Precision::coarse);
   for (Index i = 0; i < 30; ++i) {
     for (Index j = 0; j < 29; ++j)
-      EXPECT_NEAR(rough(i, j), packed.rows.row(packed.ids[i]).dot(packed.rows.row(packed.ids[j])), 2e-4);
+      EXPECT_NEAR(i < 29 ? gram.hessian()(i, j) : gram.correlations()[j],
+                  packed.rows.row(packed.ids[i]).dot(packed.rows.row(packed.ids[j])), 2e-4);
   }
 }
 
@@ -43,20 +46,24 @@ TEST(Kernels, AGramMatrixGrowsToWhatItWouldBeAfresh) {
   for (const Index dimension : {9, 77, 130}) {  // short rows, long rows and a table
     const Packed packed(unit_rows(normal_rows(90, dimension, 3)));
     const Target target{normal_rows(dimension, 1, 4).normalized(), 1};
-    for (const bool rough : {false, true}) {
-      const auto products = [&](Index count, Index known) {
-        const auto block = packed.gram->products(std::span(packed.ids).first(count), target, rough, known);
-        Matrix copy = Eigen::Map<Matrix, 0, Eigen::OuterStride<>>(block.data, count + 1, count,
-                                                                  Eigen::OuterStride<>(block.stride));
-        for (Index i = 0; i < count; ++i) block(i, i) += 1;
+    for (const Precision precision : {Precision::full, Precision::coarse}) {
+      GramMatrix gram;
+      gram.start({packed.atoms, packed.table, target, 0.5});
+      const auto products = [&](Index first, Index count) {
+        gram.compute(std::span(packed.ids).subspan(first, count), precision);
+        Matrix copy(count + 1, count);
+        copy << Eigen::Map<const Matrix, 0, Eigen::OuterStride<>>(gram.hessian().data, count, count,
+                                                                  Eigen::OuterStride<>(gram.hessian().stride)),
+            gram.correlations().transpose();
         return copy;
       };
-      const Matrix afresh = products(80, 0);
-      Index known = 0;
+      const Matrix afresh = products(0, 80);
+      EXPECT_NEAR(afresh(5, 5), 1.5, 2e-4);
       for (const Index count : {13, 13, 18, 31})
-        EXPECT_EQ(products(count, std::exchange(known, count)).topRows(count), afresh.topLeftCorner(count, count));
-      products(70, known);
-      EXPECT_EQ(products(80, 70), afresh);
+        EXPECT_EQ(products(0, count).topRows(count), afresh.topLeftCorner(count, count));
+      EXPECT_EQ(products(1, 32).topRows(32), afresh.block(1, 1, 32, 32));
+      products(0, 70);
+      EXPECT_EQ(products(0, 80), afresh);
     }
   }
 }
@@ -68,7 +75,7 @@ TEST(Kernels, ACutLeavesTheWantedNumberUnlessValuesTie) {
     for (float& value : values)
       value =
           static_cast<float>(trial % 2 == 0 ? 1 + random.uniform() : 1.0 + static_cast<double>(random.below(4)));
-    const kernels::Cut cut = kernels::find_cut(values, 0.5, {9, 11});
+    const kernels::Cutoff cut = kernels::find_cutoff(values, 0.5, {9, 11});
     EXPECT_EQ(cut.above, std::ranges::count_if(values, [&](float value) { return value > cut.level; }));
     EXPECT_LE(cut.above, 11);
     EXPECT_TRUE(cut.above >= 9 || cut.above + std::ranges::count(values, cut.level) > 11);

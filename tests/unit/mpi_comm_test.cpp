@@ -1,9 +1,9 @@
 #include <thread>
 
-#include "coding/dispatch.hpp"
 #include "comm/mailbox.hpp"
 #include "comm/partition.hpp"
 #include "core/sampling.hpp"
+#include "schedule/dispatch.hpp"
 #include "support/problems.hpp"
 
 namespace ensc::test {
@@ -68,7 +68,7 @@ TEST(MpiComm, ALongLetterArrivesWhole) {
   const std::array<std::size_t, 4> sizes{0, 24, 100, 48};
   for (const std::size_t size : sizes) mailbox.send((comm.rank() + 1) % comm.size(), Bytes(size, std::byte{7}));
   for (const std::size_t size : sizes) {
-    std::optional<Mailbox::Letter> letter;
+    std::optional<Mailbox::Message> letter;
     while (!letter) letter = mailbox.receive();
     EXPECT_EQ(letter->bytes, Bytes(size, std::byte{7}));
   }

@@ -151,6 +151,37 @@ TEST(MpiPipeline, TakesAnyEigenLayoutAndVeryFewPoints) {
       std::string::npos);
 }
 
+TEST(MpiPipeline, ReadsFloatAndSparsePointsInPlace) {
+  MatrixOf<float> points = subspaces(3, 3, 12, 40, 0.1).points.cast<float>().cwiseMax(-0.1F).array() + 0.1F;
+  const SparseRows expected = solve(MPI_COMM_WORLD, points.cast<double>()).rows;
+  Eigen::SparseMatrix<float, Eigen::RowMajor> by_row = points.sparseView();
+  const Eigen::SparseMatrix<double, Eigen::ColMajor, Index> by_column = by_row.cast<double>();
+  const Eigen::SparseMatrix<float> transposed = by_row.transpose();
+  for (const PointsView& view : {PointsView(points), PointsView(by_row), PointsView(by_column),
+                                 PointsView(transposed.transpose()), PointsView(2 * by_row)}) {
+    const SparseRows found = solve(MPI_COMM_WORLD, view).rows;
+    EXPECT_EQ(found.indices, expected.indices);
+    EXPECT_TRUE(dense(found, 120).isApprox(dense(expected, 120), 1e-9));
+  }
+  const PointsView of_dense(points);
+  const PointsView of_sparse(by_row);
+  points(0, 0) = by_row.valuePtr()[0] = 77;
+  EXPECT_EQ(of_dense.dense_rows(0, 1)(0), 77);
+  EXPECT_EQ(of_sparse.sparse()->values(0, 1)[0], 77);
+}
+
+TEST(MpiPipeline, NonConvergenceIsAFieldAndATypedNote) {
+  std::vector<Note::Topic> warnings;
+  RunOptions run;
+  run.on_note = [&](const Note& note) {
+    EXPECT_EQ(note.text().find("--"), std::string::npos);
+    if (note.severity == Note::Severity::warning) warnings.push_back(note.topic);
+  };
+  EXPECT_TRUE(solve(MPI_COMM_SELF, normal_rows(40, 5, 0), {}, run).converged);
+  EXPECT_FALSE(solve(MPI_COMM_SELF, normal_rows(40, 5, 0), {fixed_gamma({0.9, 1e14})}, run).converged);
+  EXPECT_EQ(warnings, std::vector{Note::Topic::not_converged});
+}
+
 TEST(MpiPipeline, RefusesMatricesThatDifferBetweenRanks) {
   const Communicator comm(MPI_COMM_WORLD);
   if (comm.size() == 1) GTEST_SKIP() << "needs two ranks";

@@ -2,12 +2,12 @@
 
 #include <fstream>
 
-#include "coding/ledger.hpp"
-#include "coding/survey.hpp"
 #include "comm/cgroup.hpp"
+#include "data/survey.hpp"
 #include "io/checkpoint.hpp"
 #include "io/input.hpp"
 #include "io/writer.hpp"
+#include "schedule/ledger.hpp"
 #include "support/problems.hpp"
 
 namespace ensc::test {

@@ -1,4 +1,4 @@
-#include "screen/search.hpp"
+#include "screen/tile_searcher.hpp"
 #include "support/problems.hpp"
 
 namespace ensc::test {
@@ -7,10 +7,10 @@ namespace {
 const std::atomic<bool> kNeverHalt = false;
 
 /// Atoms, differences of atoms, and noise, each with a floor that a few atoms pass.
-std::vector<Query> mixed_queries(const Packed& packed, Index wanted) {
-  std::vector<Query> queries(27);
+std::vector<Inquiry> mixed_queries(const Packed& packed, Index wanted) {
+  std::vector<Inquiry> queries(27);
   for (Index i = 0; i < std::ssize(queries); ++i) {
-    Query& query = queries[i];
+    Query& query = queries[i].query;
     query.home = i * 37 % packed.rows.rows();
     query.vector = packed.rows.row(packed.ids[query.home]);
     if (i % 3 == 1) query.vector -= packed.rows.row(packed.ids[(query.home + 1) % packed.rows.rows()]);
@@ -23,28 +23,31 @@ std::vector<Query> mixed_queries(const Packed& packed, Index wanted) {
   return queries;
 }
 
-Index search_all(const Packed& packed, std::span<Query> queries) {
-  std::vector<Query*> pointers;
-  for (Query& query : queries) pointers.push_back(&query);
-  Searcher searcher(*packed.screen, kNeverHalt);
+Index search_all(const Packed& packed, std::span<Inquiry> queries) {
+  std::vector<Inquiry*> pointers;
+  for (Inquiry& inquiry : queries) pointers.push_back(&inquiry);
+  TileSearcher searcher(*packed.screen, kNeverHalt);
   searcher.search(pointers);
   return searcher.tiles_scanned();
 }
 
-void expect_certain(const Packed& packed, const Query& query) {
-  Vector bounds = Vector::Constant(packed.rows.rows(), query.ceiling);
-  for (std::size_t i = 0; i < query.atoms.size(); ++i) bounds[query.atoms[i]] = query.scores[i] * query.unit;
+void expect_certain(const Packed& packed, const Inquiry& inquiry) {
+  const Query& query = inquiry.query;
+  const Hits& hits = inquiry.hits;
+  ASSERT_TRUE(hits.certain());
+  Vector bounds = Vector::Constant(packed.rows.rows(), hits.ceiling);
+  for (std::size_t i = 0; i < hits.atoms.size(); ++i) bounds[hits.atoms[i]] = hits.bounds[i] * hits.unit;
   if (query.excluded >= 0) bounds[query.excluded] = HUGE_VAL;
   EXPECT_LE(((packed.rows * query.vector).cwiseAbs() - bounds).maxCoeff(), 0) << packed.rows.cols() << " features";
 }
 
 void expect_bounds_hold(const Packed& packed) {
   for (const Index wanted : {5, 500, 100000}) {  // cut short, whole, and so long that it is scored in float64
-    std::vector<Query> queries = mixed_queries(packed, wanted);
+    std::vector<Inquiry> queries = mixed_queries(packed, wanted);
     search_all(packed, queries);
-    for (const Query& query : queries) {
-      expect_certain(packed, query);
-      EXPECT_TRUE(wanted <= 500 || query.ceiling == query.floor);
+    for (const Inquiry& inquiry : queries) {
+      expect_certain(packed, inquiry);
+      EXPECT_TRUE(wanted <= 500 || inquiry.hits.ceiling == inquiry.query.floor);
     }
   }
 }
@@ -56,9 +59,9 @@ TEST(Screen, BoundsHoldOnFlatSpectra) {
     expect_bounds_hold(Packed(unit_rows(normal_rows(2500, dimension, 1))));
 }
 
-TEST(Screen, BoundsHoldWithALeadAndAPrefix) {
+TEST(Screen, BoundsHoldWithFloatsAndPrefilters) {
   const Packed packed(image_like(8300, 101));
-  ASSERT_GT(packed.screen->quantizer().shape().lead, 0);
+  ASSERT_GT(packed.screen->quantizer().shape().floats, 0);
   ASSERT_TRUE(packed.screen->quantizer().has_estimates());
   expect_bounds_hold(packed);
 }
@@ -76,18 +79,19 @@ TEST(Screen, BoundsHoldOnSignsInOneHalf) {
 TEST(Screen, MemorySkipsTilesAndKeepsTheBounds) {
   for (const Matrix& rows : {image_like(8300, 101), unit_rows(normal_rows(9000, 40, 1))}) {
     const Packed packed(rows);
-    std::vector<Query> queries = mixed_queries(packed, 500);
+    std::vector<Inquiry> queries = mixed_queries(packed, 500);
     const Index at_first = search_all(packed, queries);
     Index seed = 0;
     for (const double move : {0.0, 0.003, 0.03, 0.1, 0.001, 1.0, 0.01}) {
-      for (Query& query : queries) {
+      for (Inquiry& inquiry : queries) {
+        Query& query = inquiry.query;
         // Towards an atom, whose score then moves by as much as the bound allows.
         query.vector += move * query.vector.norm() * rows.row(++seed * 41).transpose();
       }
       const Index scanned = search_all(packed, queries);
-      for (const Query& query : queries) expect_certain(packed, query);
-      const bool sifts_had_done_it = packed.screen->quantizer().has_estimates();
-      EXPECT_TRUE(move > 0 || scanned <= (sifts_had_done_it ? at_first : at_first / 2))
+      for (const Inquiry& inquiry : queries) expect_certain(packed, inquiry);
+      const bool prefilters_had_done_it = packed.screen->quantizer().has_estimates();
+      EXPECT_TRUE(move > 0 || scanned <= (prefilters_had_done_it ? at_first : at_first / 2))
           << scanned << " of " << at_first;
     }
   }
@@ -97,20 +101,20 @@ TEST(Screen, ASearchForTheBestListsItAndSkipsMore) {
   for (const Matrix& rows :
        {unit_rows(subspaces(5, 5, 9, 2000, 0).points), unit_rows(subspaces(10, 8, 128, 900, 0.2).points)}) {
     const Packed packed(rows);
-    std::vector<Query> best(40);
+    std::vector<Inquiry> best(40);
+    std::vector<Inquiry> all(40);
     for (Index i = 0; i < std::ssize(best); ++i) {
-      best[i].home = i * 211;
-      best[i].excluded = packed.ids[best[i].home];
-      best[i].vector = rows.row(best[i].excluded);
-      best[i].wanted = 200;
+      const Id atom = packed.ids[i * 211];
+      best[i].query = all[i].query = {rows.row(atom), 0, 200, Query::Aim::all, atom, i * 211};
+      best[i].query.aim = Query::Aim::best;
     }
-    std::vector<Query> all = best;
-    for (Query& query : best) query.aim = Query::Aim::best;
     EXPECT_LT(search_all(packed, best), search_all(packed, all));
-    for (const Query& query : best) {
-      expect_certain(packed, query);
-      EXPECT_EQ(std::ranges::count(query.atoms, query.excluded), 0);
-      EXPECT_GT((rows(query.atoms, Eigen::indexing::all) * query.vector).cwiseAbs().maxCoeff(), query.ceiling);
+    for (const Inquiry& inquiry : best) {
+      expect_certain(packed, inquiry);
+      const Hits& hits = inquiry.hits;
+      EXPECT_EQ(std::ranges::count(hits.atoms, inquiry.query.excluded), 0);
+      EXPECT_GT((rows(hits.atoms, Eigen::indexing::all) * inquiry.query.vector).cwiseAbs().maxCoeff(),
+                hits.ceiling);
     }
   }
 }
@@ -125,19 +129,19 @@ TEST(Screen, BoundsHoldOnUnequalLengths) {
 TEST(Screen, SkipsMostTilesWhereRegionsAreSmall) {
   const Packed packed(subspaces(5, 3, 9, 4000, 0).points);
   expect_bounds_hold(packed);
-  std::vector<Query> queries = mixed_queries(packed, 30);
+  std::vector<Inquiry> queries = mixed_queries(packed, 30);
   EXPECT_LT(search_all(packed, queries), std::ssize(queries) * packed.screen->tiles() / 5);
 }
 
 TEST(Screen, AnAnswerDoesNotDependOnItsBatch) {
   const Packed packed(image_like(3000, 50));
-  std::vector<Query> together = mixed_queries(packed, 10);
-  std::vector<Query> alone = together;
+  std::vector<Inquiry> together = mixed_queries(packed, 10);
+  std::vector<Inquiry> alone = mixed_queries(packed, 10);
   search_all(packed, together);
   for (std::size_t i = 0; i < alone.size(); ++i) {
     search_all(packed, {&alone[i], 1});
-    EXPECT_EQ(alone[i].ceiling, together[i].ceiling);
-    EXPECT_EQ(alone[i].atoms, together[i].atoms);
+    EXPECT_EQ(alone[i].hits.ceiling, together[i].hits.ceiling);
+    EXPECT_EQ(alone[i].hits.atoms, together[i].hits.atoms);
   }
 }
 

@@ -87,11 +87,11 @@ TEST(Solver, EstimatesCostNoExactness) {
   }
 }
 
-// From where the heads do nearly all, through where their iteration is given up, to where they are not used.
-TEST(Solver, HeadsCostNoExactness) {
+// From where it does nearly all, through where its iteration is given up, to where it is not used.
+TEST(Solver, TheLowRankPartCostsNoExactness) {
   for (const double decay : {1.5, 0.7}) {
     const Packed packed(image_like(900, 80, 0.2, decay));
-    ASSERT_TRUE(packed.gram->heads().suffice(100, 0.05));
+    ASSERT_TRUE(packed.low_rank.suffices(100, 0.05));
     EXPECT_GT(expect_exact_by_any_path(packed, 0.5, 20), 100);
     for (const double alpha : {50, 150, 400, 1000, 5000}) expect_exact_by_any_path(packed, 0.8, alpha);
   }
@@ -121,15 +121,16 @@ TEST(Solver, TheObjectiveFallsEachRound) {
     Model model = fixed_gamma(weights);
     model.solver = {3, 8};
     const Problem problem = packed.problem(model);
-    Searcher searcher(*packed.screen, never);
+    const auto searcher = packed.screen->searcher(never);
+    Workspace workspace(packed.atoms);
     for (Id slot = 0; slot < 5; ++slot) {
-      Orgen orgen(problem);
-      orgen.start(packed.task(slot));
+      Orgen orgen(problem, make_tuned_policy(problem));
+      orgen.start(packed.task(slot), workspace);
       std::vector<double> values{weights.gamma / 2};
       std::vector<Id> support;
       for (bool more = true; more;) {
-        searcher.search(std::array{&orgen.query()});
-        more = orgen.advance();
+        searcher->search(std::array{&orgen.inquiry()});
+        more = orgen.advance(workspace);
         if (std::exchange(support, orgen.solution().atoms) == support) continue;
         values.push_back(
             objective(packed.rows, packed.rows.row(packed.ids[slot]), dense(orgen.solution(), 1500), weights));
@@ -203,9 +204,10 @@ TEST(Solver, TheSubsolversAgree) {
         atoms * atoms.transpose() + Matrix::Identity(40, 40) * (1 - weights.lambda) / weights.gamma;
     const Vector correlations = atoms * target;
     const Vector expected = elastic_net(atoms, target, weights);
+    SmallMemory memory;
     for (const auto subsolver : {solve_by_feature_sign, solve_by_lars, solve_by_gpsr}) {
       Vector coefficients = Vector::Zero(40);
-      subsolver({block_of(hessian), {correlations.data(), 40}, weights.lambda / weights.gamma, 1e-13},
+      subsolver({block_of(hessian), {correlations.data(), 40}, weights.lambda / weights.gamma, 1e-13, memory},
                 coefficients);
       EXPECT_LT(violation(atoms, target, coefficients, weights), 1e-6);
       EXPECT_LT((coefficients - expected).norm(), 1e-4);
@@ -219,7 +221,8 @@ TEST(Solver, FeatureSignSurvivesAStartOnDependentAtoms) {
   const Matrix hessian = atoms * atoms.transpose();
   const Vector correlations = atoms * target;
   Vector coefficients = normal_rows(60, 1, 3);
-  solve_by_feature_sign({block_of(hessian), {correlations.data(), 60}, 1e-3, 1e-13}, coefficients);
+  SmallMemory memory;
+  solve_by_feature_sign({block_of(hessian), {correlations.data(), 60}, 1e-3, 1e-13, memory}, coefficients);
   EXPECT_LT(violation(atoms, target, coefficients, {1, 1000}), 1e-8);
 }
 

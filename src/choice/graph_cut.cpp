@@ -1,0 +1,114 @@
+#include "choice/graph_cut.hpp"
+
+#include "choice/strays.hpp"
+#include "spectral/kmeans.hpp"
+#include "subspaces/misfit.hpp"
+
+namespace ensc {
+namespace {
+
+constexpr Index kLeastRareClass = 8;
+
+}  // namespace
+
+MainComponents::MainComponents(const Graph& whole, double least_size, Index least_points, Index capacity,
+                               std::uint64_t seed)
+    : components_(find_components(whole)) {
+  const auto take_at_least = [&](double size) {
+    for (; count_ < std::ssize(components_.sizes) && static_cast<double>(components_.sizes[count_]) >= size;
+         ++count_)
+      points_ += components_.sizes[count_];
+  };
+  take_at_least(std::max(least_size, 2.0));
+  if (2 * points_ < whole.partition().rows() || points_ < least_points) take_at_least(2);
+  if (count_ < std::ssize(components_.sizes) && components_.sizes[count_] > 1) {
+    trimmed_.emplace(whole.subgraph([&](Index vertex, Index) { return components_.of[vertex] < count_; }));
+  }
+  if (count_ > 0) eigensolver_.emplace(trimmed_ ? *trimmed_ : whole, components_, count_, capacity, seed);
+}
+
+Vector rough_spectrum(const Graph& graph, double least_size, Index count, std::uint64_t seed) {
+  constexpr double looseness = 300;
+  MainComponents parts(graph, least_size, 2, count, seed);
+  return parts.count() == 0 ? Vector() : parts.eigensolver().converge(count, looseness).values;
+}
+
+GraphCutter::GraphCutter(Job& job, const PointSet& points, const Graph& graph, const BitSet& linked,
+                         const ClusterOptions& options, std::optional<double> least_size)
+    : job_(job),
+      points_(points),
+      graph_(graph),
+      linked_(linked),
+      options_(options),
+      clusters_(*options.clusters),
+      stray_size_(least_size.value_or(stray_size(graph.partition().rows(), clusters_))),
+      parts_(main_components_of(graph)) {}
+
+std::unique_ptr<MainComponents> GraphCutter::main_components_of(const Graph& graph) const {
+  job_.clock.enter("eigenvectors");
+  // The block is as wide for a given count as for the automatic choice, so that both get the same vectors.
+  return std::make_unique<MainComponents>(graph, stray_size_, clusters_,
+                                          std::max(most_eigenvectors(clusters_), options_.eigenvectors.value_or(0)),
+                                          options_.seed);
+}
+
+Cut GraphCutter::cut_main(MainComponents& parts, Index eigenvectors) {
+  job_.clock.enter("eigenvectors");
+  Cut cut;
+  cut.embedding = parts.eigensolver().converge(eigenvectors);
+  cut.converged = parts.eigensolver().converged();
+  job_.clock.enter("kmeans");
+  cut.labels = parts.count() >= clusters_
+                   ? merge_components(job_.comm, points_, parts.components(), parts.count(), clusters_)
+                   : cluster_directions(job_.comm, graph_.partition(), cut.embedding.vectors, clusters_,
+                                        options_.restarts, options_.seed);
+  return cut;
+}
+
+Cut GraphCutter::cut_without_strays(Index eigenvectors) {
+  Cut cut = cut_main(*parts_, eigenvectors);
+  // A few points that hang on by a thread can take a cluster just as a component would. Cut them loose and try
+  // again.
+  std::unique_ptr<Graph> loosened;
+  std::unique_ptr<MainComponents> parts;
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    std::vector<double> sizes(clusters_);
+    for (const Id label : cut.labels) {
+      if (label >= 0) ++sizes[label];
+    }
+    if (std::ranges::min(sizes) >= stray_size_) break;
+    const auto group = [&](Index slot) {
+      return cut.labels[slot] >= 0 && sizes[cut.labels[slot]] < stray_size_ ? cut.labels[slot] : -1;
+    };
+    auto next = std::make_unique<Graph>((loosened ? *loosened : graph_).subgraph([&](Index one, Index other) {
+      return group(one) == group(other);
+    }));
+    auto next_parts = main_components_of(*next);
+    if (next_parts->points() < clusters_ || next_parts->points() >= (parts ? parts : parts_)->points()) break;
+    parts = std::move(next_parts);
+    loosened = std::move(next);
+    cut = cut_main(*parts, eigenvectors);
+  }
+  const MainComponents& last = parts ? *parts : *parts_;
+  if (last.count() < std::ssize(last.components().sizes)) cut.largest_stray = last.components().sizes[last.count()];
+  cut.strays = attach_strays(job_.comm, points_, last.components(), linked_, clusters_, cut.labels);
+  return cut;
+}
+
+std::optional<Cut> GraphCutter::cut(Index eigenvectors) {
+  if (parts_->points() < clusters_) return std::nullopt;
+  Cut strict = cut_without_strays(eigenvectors);
+  // A group of more than a few points may be a rare class. It keeps its cluster if subspaces then fit better.
+  if (strict.largest_stray < kLeastRareClass) return strict;
+  if (!lenient_)
+    lenient_ = std::make_unique<GraphCutter>(job_, points_, graph_, linked_, options_, kLeastRareClass);
+  Cut lenient = lenient_->cut_without_strays(eigenvectors);
+  job_.clock.enter("subspaces");
+  const auto misfit = [&](const Cut& cut) {
+    return subspace_misfit(job_.comm, points_.atoms(), points_.ids(), cut.labels, clusters_);
+  };
+  const double lenient_misfit = misfit(lenient);
+  return job_.comm.max(lenient_misfit / misfit(strict)) < 0.99 ? std::move(lenient) : std::move(strict);
+}
+
+}  // namespace ensc

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+
+#include "job/point_set.hpp"
+#include "spectral/eigensolver.hpp"
+
+namespace ensc {
+
+struct Cut {
+  std::vector<Id> labels;  ///< by slot
+  Eigenpairs embedding;    ///< this rank's slots; strays have zero rows
+  bool converged = true;
+  Index strays = 0;         ///< points that were set aside, then attached
+  Index largest_stray = 0;  ///< of their groups
+};
+
+/// The part of a graph that is worth embedding: its components, less the strays.
+class MainComponents {
+ public:
+  /// Collective. Components smaller than `least_size` are strays, unless too little would remain.
+  MainComponents(const Graph& whole, double least_size, Index least_points, Index capacity, std::uint64_t seed);
+
+  [[nodiscard]] const Components& components() const { return components_; }
+  /// The first so many components are in the parts.
+  [[nodiscard]] Index count() const { return count_; }
+  [[nodiscard]] Index points() const { return points_; }
+  Eigensolver& eigensolver() { return *eigensolver_; }
+
+ private:
+  Components components_;
+  Index count_ = 0;
+  Index points_ = 0;
+  std::optional<Graph> trimmed_;
+  std::optional<Eigensolver> eigensolver_;
+};
+
+/// Collective. The top eigenvalues of a graph without its strays, to about three digits.
+Vector rough_spectrum(const Graph& graph, double least_size, Index count, std::uint64_t seed);
+
+/// Spectral clustering of one graph, for rising numbers of eigenvectors that share one solve. Collective.
+class GraphCutter {
+ public:
+  /// `linked` marks the slots that have or lend a coefficient; the others stay unassigned.
+  GraphCutter(Job& job, const PointSet& points, const Graph& graph, const BitSet& linked,
+              const ClusterOptions& options, std::optional<double> least_size = {});
+
+  /// The most eigenvectors that the automatic choice tries.
+  static int most_eigenvectors(int clusters) { return clusters + std::max(2, clusters / 4); }
+
+  /// Nothing if the graph links fewer points than there are clusters.
+  std::optional<Cut> cut(Index eigenvectors);
+
+ private:
+  [[nodiscard]] std::unique_ptr<MainComponents> main_components_of(const Graph& graph) const;
+  Cut cut_main(MainComponents& parts, Index eigenvectors);
+  Cut cut_without_strays(Index eigenvectors);
+
+  Job& job_;
+  const PointSet& points_;
+  const Graph& graph_;
+  const BitSet& linked_;
+  const ClusterOptions& options_;
+  int clusters_;
+  double stray_size_;
+  std::unique_ptr<MainComponents> parts_;
+  std::unique_ptr<GraphCutter> lenient_;  // sets aside only the very smallest groups
+};
+
+}  // namespace ensc

@@ -1,0 +1,41 @@
+#include "cli/advice.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include "cli/options.hpp"
+
+namespace ensc::cli {
+
+std::string with_flags(std::string_view message) {
+  std::string text(message);
+  if (text.find('`') == std::string::npos) return text;
+  boost::algorithm::replace_all(text, "`clusters`", "-k");
+  Settings unused;
+  for (const Command& command : commands()) {
+    const OptionGroup options = command.options(unused);
+    for (const auto& option : options.options()) {
+      std::string name = option->long_name();
+      std::ranges::replace(name, '-', '_');
+      boost::algorithm::replace_all(text, fmt::format("`{}`", name), fmt::format("--{}", option->long_name()));
+    }
+  }
+  return text;
+}
+
+std::string with_advice(const Note& note) {
+  const std::string text = with_flags(note);
+  switch (note.topic) {
+    case Note::Topic::unclear_count:
+      return text + "; --coefficients tries another -k without a new solve";
+    case Note::Topic::inconsistent_system:
+      return text + " (see /points/residual)";
+    case Note::Topic::old_model:
+      return text + "; --coefficients skips the solve";
+    default:
+      return text;
+  }
+}
+
+}  // namespace ensc::cli

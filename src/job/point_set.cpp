@@ -1,0 +1,94 @@
+#include "job/point_set.hpp"
+
+#include "comm/node_team.hpp"
+#include "comm/row_router.hpp"
+#include "data/copies.hpp"
+#include "data/dominance.hpp"
+#include "graph/affinity.hpp"
+#include "graph/distribute.hpp"
+#include "job/prepared_atoms.hpp"
+
+namespace ensc {
+
+PointSet::PointSet(Job& job, Points points, const PointSource& source)
+    : comm_(job.comm),
+      points_(std::move(points)),
+      swamping_(describe_swamping_feature(points_, source)),
+      partition_(comm_, 0) {
+  job.clock.enter("prepare");
+  NodeTeam team(comm_);
+  const Census census = take_census(comm_, atoms());
+  same_as_ = census.same_as;
+  copies_ = census.copies;
+  comm_.broadcast(swamping_);
+  slots_ = assign_slots(comm_, atoms(), same_as_.get(), true);
+  if (ids().empty()) refuse("every point of {} is zero; give a matrix that holds data", source.name());
+  partition_ = Partition(comm_, std::ssize(ids()));
+  slot_of_ = team.allocate<Id>(count());
+  team.once([&] {
+    std::fill_n(slot_of_.get(), count(), -1);
+    for (Id slot = 0; slot < std::ssize(ids()); ++slot) slot_of_[ids()[slot]] = slot;
+    for (Index point = 0; point < count(); ++point) slot_of_[point] = slot_of_[same_as_[point]];
+  });
+  comm_.note(fmt::format("holding {} x {} as {}, once per node: {}", count(), atoms().dimension,
+                         name_of(atoms().type), census.describe()));
+  if (!swamping_.empty()) comm_.warn(Note::Topic::swamping_feature, swamping_);
+}
+
+Graph PointSet::graph_of(const std::vector<Solution>& solutions, Affinity affinity) const {
+  const auto row = [&](Index i) { return CoefficientRows::Row{solutions[i].atoms, solutions[i].values}; };
+  return build_affinity(comm_, partition_, {row, slot_of_.get()}, affinity);
+}
+
+std::vector<Solution> PointSet::by_slot(const Coefficients& coefficients) const {
+  const SparseRows rows = distribute(comm_, partition_, [&](auto emit) {
+    for_each_entry(coefficients.rows, coefficients.first, [&](Index row, Index column, double value) {
+      if (slot_of(row) < 0 || slot_of(column) < 0)
+        refuse("the coefficients use point {} or {}, which is zero; solve again", row, column);
+      emit(slot_of(row), column, value);
+    });
+  });
+  std::vector<Solution> solutions(rows.rows());
+  for (Index i = 0; i < rows.rows(); ++i) {
+    solutions[i].atoms.assign(rows.indices_of(i).begin(), rows.indices_of(i).end());
+    solutions[i].values.assign(rows.values_of(i).begin(), rows.values_of(i).end());
+  }
+  return solutions;
+}
+
+Coefficients PointSet::in_input_order(std::vector<Solution> solutions, const Model& model) const {
+  Coefficients result = collect_coefficients(comm_, std::move(solutions), ids(), count(), count());
+  result.same_as.assign(same_as_.get() + result.first, same_as_.get() + result.first + result.rows.rows());
+  result.model = model;
+  result.missing_points = std::ssize(points_.missing);
+  result.input_identity = points_.identity;
+  result.preprocessing = points_.preprocessing;
+  return result;
+}
+
+SparseRows PointSet::in_input_order(const SparseRows& by_slot) const {
+  return distribute(comm_, Partition(comm_, count()), [&](auto emit) {
+    for_each_entry(by_slot, partition_.mine().begin,
+                   [&](Index row, Index column, double value) { emit(ids()[row], ids()[column], value); });
+  });
+}
+
+Matrix PointSet::in_input_order(const Matrix& by_slot) const {
+  const Partition by_input(comm_, count());
+  const Range mine = partition_.mine();
+  Matrix rows = Matrix::Zero(by_input.mine().size(), by_slot.cols());
+  RowRouter router(comm_, by_input);
+  for (Index point = 0; point < count(); ++point) {
+    if (!mine.contains(slot_of(point))) continue;
+    const auto row = by_slot.row(slot_of(point) - mine.begin);
+    router.send(
+        point, [&](Index local) { rows.row(local) = row; },
+        [&](Bytes& bytes) { put(bytes, std::vector(row.begin(), row.end())); });
+  }
+  router.deliver([&](Index local, ByteReader& reader) {
+    std::ranges::copy(reader.take_vector<double>(), rows.row(local).data());
+  });
+  return rows;
+}
+
+}  // namespace ensc

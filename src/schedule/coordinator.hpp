@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+
+#include "core/bit_set.hpp"
+
+namespace ensc {
+
+/// From a rank to the coordinator.
+struct Request {
+  Index wanted = 0;       ///< slots; none for a mere report
+  Index finished = 0;     ///< since its last request
+  std::int64_t halt = 0;  ///< it failed or was asked to stop
+};
+
+/// The answer to each request.
+struct Grant {
+  enum class Outlook : std::int64_t { more, exhausted, halt };
+  Range slots;
+  Outlook outlook = Outlook::more;
+};
+
+/// Rank 0's view of a solve: it hands out each slot once. It knows nothing of MPI or of time.
+class Coordinator {
+ public:
+  /// `done` marks the slots that need no solve. A grant never crosses `owner_end(its first slot)`, so that one rank
+  /// holds all its warm starts.
+  Coordinator(Index slots, const BitSet& done, int ranks, std::function<Index(Index)> owner_end);
+
+  /// Grants shrink towards the end, so that ranks finish together. After one rank halts, every answer says so.
+  Grant answer(const Request& request);
+  [[nodiscard]] Index finished() const { return finished_; }
+
+ private:
+  Index slots_;
+  const BitSet& done_;
+  int ranks_;
+  std::function<Index(Index)> owner_end_;
+  Index finished_;
+  Index unassigned_;
+  Index next_ = 0;
+  bool halted_ = false;
+};
+
+}  // namespace ensc

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "solver/feed.hpp"
+
+namespace ensc {
+
+/// A rank's solver threads and their queue. The thread that owns it stays free to talk to other ranks.
+class Workers {
+ public:
+  Workers(const BatchSolver& solver, int threads, Index in_flight);
+  ~Workers() { halt(); }
+
+  void add(std::vector<Task> tasks);
+  /// No more tasks will come.
+  void close();
+  /// Drops all unfinished work.
+  void halt();
+
+  struct Status {
+    std::vector<Solution> finished;  ///< since the last call
+    Index queued = 0;
+    bool ended = false;  ///< all threads have returned
+    std::exception_ptr error;
+  };
+  /// Waits up to `seconds`, or until the queue falls below `low_water` or the threads end.
+  Status collect(double seconds, Index low_water);
+
+ private:
+  std::optional<Task> take(bool wait);
+
+  std::mutex mutex_;
+  std::condition_variable tasks_changed_;
+  std::condition_variable needs_owner_;
+  std::deque<Task> queue_;
+  std::vector<Solution> finished_;
+  std::exception_ptr error_;
+  Index low_water_ = 0;
+  int running_;
+  bool closed_ = false;
+  bool end_reported_ = false;
+  std::atomic<bool> halt_ = false;
+  std::vector<std::jthread> threads_;  // last, so that they are joined first
+};
+
+}  // namespace ensc

@@ -1,0 +1,71 @@
+#include "subspaces/exemplars.hpp"
+
+#include "comm/partition.hpp"
+#include "core/sampling.hpp"
+#include "kernels/products.hpp"
+
+namespace ensc {
+namespace {
+
+// These bound the size of a model, and the time to predict a point.
+constexpr Index kMostExemplars = 50'000;
+constexpr Index kMostBytes = 32 << 20;
+/// Whatever their bytes: a cluster needs more points than it has dimensions.
+constexpr Index kLeastPerCluster = 50;
+
+constexpr Index kBytesPerSparseValue = 16;
+
+}  // namespace
+
+Exemplars choose_exemplars(const Communicator& comm, const Atoms& atoms, const Groups& groups) {
+  std::vector<Id> members;
+  for (const auto& group : groups) members.insert(members.end(), group.begin(), group.end());
+  const Matrix few = rows_of(atoms, spread_sample(members, 64));
+  const Index sparse_bytes = kBytesPerSparseValue * divide_up((few.array() != 0).count(), few.rows());
+  const Index dense_bytes = atoms.dimension * Index{sizeof(float)};
+  const bool sparse = sparse_bytes < dense_bytes;
+  const Index wanted = std::min(kMostExemplars, kMostBytes / std::min(sparse_bytes, dense_bytes));
+  std::vector<Id> ids;
+  std::vector<Id> labels;
+  for (Id label = 0; label < std::ssize(groups); ++label) {
+    const Index share = divide_up(wanted * std::ssize(groups[label]), std::ssize(members));
+    std::ranges::copy(spread_sample(groups[label], std::max(share, kLeastPerCluster)), std::back_inserter(ids));
+    labels.resize(ids.size(), label);
+  }
+  const Range mine = Partition(comm, std::ssize(ids)).mine();
+  Exemplars own{{labels.begin() + mine.begin, labels.begin() + mine.end}, {}, {}};
+  comm.together([&] {
+    if (!sparse) own.dense.resize(mine.size(), atoms.dimension);
+    for (Index i = 0; i < mine.size(); ++i) {
+      const Matrix row = rows_of(atoms, std::span(ids).subspan(mine.begin + i, 1));
+      if (!sparse) own.dense.row(i) = row.cast<float>();
+      for (Id k = 0; sparse && k < row.size(); ++k) {
+        if (row(k) != 0) own.sparse.add(k, row(k));
+      }
+      if (sparse) own.sparse.end_row();
+    }
+  });
+  return own;
+}
+
+Exemplars gather_exemplars(const Communicator& comm, const Exemplars& own) {
+  Exemplars all{
+      comm.gather(own.labels), {}, {{0}, comm.gather(own.sparse.indices), comm.gather(own.sparse.values)}};
+  std::vector<Index> sizes(own.sparse.rows());
+  for (Index i = 0; i < own.sparse.rows(); ++i) sizes[i] = std::ssize(own.sparse.indices_of(i));
+  for (const Index size : comm.gather(sizes)) all.sparse.offsets.push_back(all.sparse.offsets.back() + size);
+  if (own.dense.cols() > 0) {
+    const std::vector<float> values =
+        comm.gather(std::vector(own.dense.data(), own.dense.data() + own.dense.size()));
+    all.dense = Eigen::Map<const MatrixOf<float>>(values.data(), std::ssize(all.labels), own.dense.cols());
+  }
+  return all;
+}
+
+std::unique_ptr<PointSource> source_of(const Exemplars& exemplars, Index dimension) {
+  const char* const name = "the model's exemplars";
+  if (exemplars.dense.size() > 0) return source_of(exemplars.dense, name);
+  return source_of(exemplars.sparse, dimension, name);
+}
+
+}  // namespace ensc

@@ -1,0 +1,168 @@
+#include "subspaces/subspaces.hpp"
+
+#include "comm/partition.hpp"
+#include "core/sampling.hpp"
+#include "kernels/products.hpp"
+
+namespace ensc {
+namespace {
+
+constexpr Index kFirstAxes = 27;
+constexpr Index kMostAxes = 123;
+/// Between neighbouring mean squares: a factor of 2.5 in length.
+constexpr double kClearGap = 6.25;
+/// Below this share of the first mean square, the rest is rounding.
+constexpr double kRounding = 1e-13;
+
+/// A flat spectrum keeps this share of its second mean square.
+constexpr double kFlat = 0.1;
+/// Past this many dimensions, no rule depends on how many more the data spans.
+constexpr Index kAmpleSpan = 96;
+
+/// The dimensions that unit rows span: fewer than their features if some are constant or dependent.
+Index span_of(const Matrix& rows) {
+  const Matrix few = rows(spread_sample(first_ids(rows.rows()), kAmpleSpan), Eigen::indexing::all);
+  const Vector energies = symmetric_eigenpairs(row_products(few, few)).values;
+  const Index rank = (energies.array() > kRounding * energies[0]).count();
+  return rank < few.rows() ? rank : rows.cols();
+}
+
+/// For data whose spectrum decays smoothly.
+Index shared_dimension(Index span, Index mean_size) {
+  return std::max<Index>(std::min<Index>({20, span / 3, mean_size / 3}), 1);
+}
+
+/// The dimension at the last clear gap among the principal mean squares of a sample of `points`, if there is one.
+/// The end of the whole data's span is no gap.
+std::optional<Index> dimension_at_gap(const Vector& energies, Index points, Index span) {
+  const Index rank = (energies.array() > kRounding * energies[0]).count();
+  if (rank == 1) return 1;
+  for (Index d = std::min({energies.size() - 1, rank, span - 1}); d > 1; --d) {
+    // The last values of a nearly square sample fall steeply by chance.
+    if (d == rank ? d >= points : d > points / 2) continue;
+    // A spectrum that fades and then ends near the span shows features that are constant within the group.
+    const bool fades_out = 3 * d > 2 * span && energies[d - 1] < kFlat * energies[1];
+    if (energies[d - 1] > kClearGap * energies[d] && !fades_out) return d;
+  }
+  // Most real data has a gap after its mean direction. It marks a line only if what follows stays near the edge of
+  // the spectrum of pure noise (the Marchenko-Pastur law).
+  const auto others = static_cast<double>(span - 1);
+  const double edge = (1 - energies[0]) / others * std::pow(1 + std::sqrt(others / static_cast<double>(points)), 2);
+  if (energies[0] > kClearGap * energies[1] && energies[1] < 1.3 * edge) return 1;
+  return std::nullopt;
+}
+
+/// `shared` is the dimension without a gap.
+Matrix fit_basis(const Atoms& atoms, std::span<const Id> members, Index span, Index shared) {
+  const Matrix sample =
+      rows_of(atoms, spread_sample(members, std::clamp<Index>(500'000 / atoms.dimension, 1000, 4000)));
+  const Index most = std::min(sample.rows() + 1, sample.cols());
+  Eigenpairs axes = principal_axes(sample, std::min(kFirstAxes, most), 2);
+  std::optional<Index> dimension = dimension_at_gap(axes.values, sample.rows(), span);
+  // A flat start may be the inside of a larger subspace.
+  if (!dimension && most > kFirstAxes && axes.values[kFirstAxes - 1] > kFlat * axes.values[1]) {
+    axes = principal_axes(sample, std::min(kMostAxes, most), 2);
+    dimension = dimension_at_gap(axes.values, sample.rows(), span);
+  }
+  return axes.vectors
+      .leftCols(dimension.value_or(std::min({shared, axes.values.size(), divide_up(sample.rows(), 2)})))
+      .transpose();
+}
+
+/// Calls visit(local number, distances to the subspaces) for each of this rank's atoms.
+template <class Visit>
+void for_each_distances(const Communicator& comm, const Subspaces& subspaces, const Atoms& atoms, Visit visit) {
+  const Partition partition(comm, atoms.count);
+  partition.for_blocks(comm, [&](Range block) {
+    std::vector<Id> ids(block.size());
+    std::iota(ids.begin(), ids.end(), partition.mine().begin + block.begin);
+    Matrix distances = distances_to(subspaces, atoms, ids);
+    for (Index i = block.begin; i < block.end; ++i) visit(i, distances.row(i - block.begin));
+  });
+}
+
+}  // namespace
+
+Groups group_by_label(std::span<const Id> ids, std::span<const Id> labels, Index count) {
+  Groups groups(count);
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (labels[i] >= 0 && labels[i] < count) groups[labels[i]].push_back(ids[i]);
+  }
+  return groups;
+}
+
+Subspaces fit_subspaces(const Communicator& comm, const Atoms& atoms, const Groups& groups) {
+  std::vector<Id> members;
+  for (const auto& group : groups) members.insert(members.end(), group.begin(), group.end());
+  const auto span = static_cast<Index>(
+      comm.max(static_cast<double>(span_of(rows_of(atoms, spread_sample(members, kAmpleSpan))))));
+  // A lone group that fills the span is that subspace.
+  const Index shared = groups.size() == 1 && span < atoms.dimension
+                           ? span
+                           : shared_dimension(span, std::ssize(members) / std::ssize(groups));
+  const auto bases = comm.compute_each<double>(std::ssize(groups), [&](Index group) {
+    const Matrix basis = groups[group].empty() ? Matrix() : fit_basis(atoms, groups[group], span, shared);
+    return std::vector(basis.data(), basis.data() + basis.size());
+  });
+  Subspaces subspaces;
+  for (const auto& basis : bases)
+    subspaces.dimensions.push_back(static_cast<Id>(std::ssize(basis) / atoms.dimension));
+  subspaces.bases.resize(std::reduce(subspaces.dimensions.begin(), subspaces.dimensions.end()), atoms.dimension);
+  double* next = subspaces.bases.data();
+  for (const auto& basis : bases) next = std::ranges::copy(basis, next).out;
+  return subspaces;
+}
+
+Matrix distances_to(const Subspaces& subspaces, const Atoms& atoms, std::span<const Id> ids) {
+  const Matrix along = row_products(rows_of(atoms, ids), subspaces.bases);
+  Matrix distances(along.rows(), std::ssize(subspaces.dimensions));
+  for (Index c = 0, first = 0; c < distances.cols(); first += subspaces.dimensions[c++]) {
+    distances.col(c) =
+        (1 - along.middleCols(first, subspaces.dimensions[c]).rowwise().squaredNorm().array()).max(0).sqrt();
+  }
+  return distances;
+}
+
+Subspaces comparable_subspaces(const Subspaces& subspaces, Index points, double share_nearest) {
+  constexpr double nearly_all = 0.99;
+  if (share_nearest >= nearly_all) return subspaces;
+  const auto most =
+      static_cast<Id>(shared_dimension(span_of(subspaces.bases), points / std::ssize(subspaces.dimensions)));
+  Subspaces cut;
+  std::vector<Id> kept;
+  Id first = 0;
+  for (const Id dimension : subspaces.dimensions) {
+    for (Id i = 0; i < std::min(dimension, most); ++i) kept.push_back(first + i);
+    cut.dimensions.push_back(std::min(dimension, most));
+    first += dimension;
+  }
+  cut.bases = subspaces.bases(kept, Eigen::indexing::all);
+  return cut;
+}
+
+std::vector<Id> nearest_subspaces(const Communicator& comm, const Subspaces& subspaces, const Atoms& atoms) {
+  // Widening takes away, on average, the same share of the squared distance with each dimension that is left.
+  Eigen::RowVectorXd weights(subspaces.dimensions.size());
+  for (Index c = 0; c < weights.size(); ++c)
+    weights[c] = 1 / std::sqrt(std::max<Index>(atoms.dimension - subspaces.dimensions[c], 1));
+  std::vector<Id> nearest(Partition(comm, atoms.count).mine().size(), -1);
+  for_each_distances(comm, subspaces, atoms, [&](Index i, auto distances) {
+    if (distances.minCoeff() < 1) distances.cwiseProduct(weights).minCoeff(&nearest[i]);  // else it is near none
+  });
+  return comm.gather(nearest);
+}
+
+void measure_assignment(const Communicator& comm, const Subspaces& subspaces, const Atoms& atoms,
+                        Assignment& assignment) {
+  const Range mine = Partition(comm, atoms.count).mine();
+  assignment.distance.assign(mine.size(), NAN);
+  assignment.next_distance.assign(mine.size(), NAN);
+  for_each_distances(comm, subspaces, atoms, [&](Index i, auto distances) {
+    const Id label = assignment.labels[mine.begin + i];
+    if (label < 0) return;
+    assignment.distance[i] = std::exchange(distances[label], HUGE_VAL);
+    if (distances.size() > 1) assignment.next_distance[i] = distances.minCoeff();
+  });
+}
+
+}  // namespace ensc
