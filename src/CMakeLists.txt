@@ -8,6 +8,7 @@ ensc_module(data)
 ensc_module(schedule)
 ensc_module(graph)
 ensc_module(spectral)
+ensc_module(community)
 ensc_module(subspaces)
 ensc_module(metrics)
 ensc_module(synthetic)
@@ -24,7 +25,7 @@ target_compile_definitions(
 
 add_library(ensc STATIC)
 add_library(ensc::ensc ALIAS ensc)
-foreach(module core kernels screen solver comm budget data schedule graph spectral subspaces metrics synthetic job choice
+foreach(module core kernels screen solver comm budget data schedule graph spectral community subspaces metrics synthetic job choice
         pipeline library)
   target_sources(ensc PRIVATE $<TARGET_OBJECTS:ensc_${module}>)
 endforeach()

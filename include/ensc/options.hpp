@@ -52,10 +52,10 @@ struct Affinity {
 /// Whatever is left unset is chosen from the data, without labels.
 struct ClusterOptions : SolveOptions {
   std::optional<int> clusters;
-  int max_clusters = 64;  ///< bounds the estimate when `clusters` is unset
+  int max_clusters = 200;  ///< bounds the estimate when `clusters` is unset
   std::optional<Affinity> affinity;
-  std::optional<int> eigenvectors;
-  int restarts = 20;  ///< of k-means
+  std::optional<int> eigenvectors;  ///< asks for the plain spectral step, with so many
+  int restarts = 20;                ///< of k-means
 };
 
 enum class Penalty { elastic_net, min_norm, lp };
@@ -86,7 +86,8 @@ struct Note : std::string_view {
     unclear_count,
     absent_features,
     inconsistent_system,
-    old_model
+    old_model,
+    unlike_points
   };
 
   Severity severity = Severity::info;

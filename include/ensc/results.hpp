@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -71,6 +72,7 @@ struct Exemplars {
   std::vector<Id> labels;
   MatrixOf<float> dense;
   SparseRows sparse;  ///< if most values are zero
+  std::vector<float> confidence;
 };
 
 /// Points placed among clusters.
@@ -79,22 +81,42 @@ struct Assignment {
   std::vector<double> distance;       ///< own: to the subspace of the point's cluster; NaN if unassigned
   std::vector<double> next_distance;  ///< own: to the nearest other subspace; NaN if there is none
   Index missing_points = 0;           ///< with no value (NaN) in any feature, and so unassigned
+  std::vector<double> confidence;     ///< own: from 0 to 1; higher where the label is more likely right
+  Index unlike_points = 0;  ///< after predict(): further from the model's points than nearly all of those are
 };
 
-/// One setting that the automatic choice tried.
+/// How a candidate was made.
+enum class Cutting {
+  spectral,     ///< k-means on eigenvectors
+  communities,  ///< the Leiden method
+  fused,        ///< the Leiden method on the sum of the graphs of the alphas up to this one
+  subspaces     ///< the points lie in a clean union of subspaces, and each took its nearest
+};
+
+/// One clustering that the automatic choice tried.
 struct Candidate {
   double alpha = 0;  ///< 0 with a fixed gamma, or OMP
   Affinity affinity;
   int clusters = 0;
-  int eigenvectors = 0;
-  double misfit = 0;  ///< how far its clusters are from subspaces; NaN if there was nothing to choose
-  double score = 0;   ///< -log(misfit) + 0.0005 log(alpha); the highest wins
+  int eigenvectors = 0;  ///< the number of clusters, unless it is spectral
+  double misfit = 0;     ///< how far its clusters are from subspaces; NaN if there was nothing to choose
+  double score = 0;      ///< against the other candidates; the highest is chosen
+  Cutting cutting = Cutting::spectral;
 };
 
 /// The evidence for one number of clusters.
 struct CountEvidence {
   int clusters = 0;
-  double score = 0;  ///< the eigenvalue gap
+  double score = 0;  ///< mostly how well the clustering persists when the resolution changes
+};
+
+/// How far a clustering can be trusted, judged without known labels.
+enum class Verdict { not_assessed, no_structure, weak, fair, strong };
+
+/// A coarser or finer clustering.
+struct Level {
+  int clusters = 0;
+  std::vector<Id> labels;  ///< of all points
 };
 
 struct Clustering : Assignment {
@@ -106,9 +128,16 @@ struct Clustering : Assignment {
   Subspaces subspaces;
   Exemplars exemplars;
   std::vector<Candidate> candidates;
-  Index chosen = 0;                   ///< the candidate that the rest describes
+  Index chosen = 0;                   ///< the best candidate, whose settings the rest describes
   std::vector<CountEvidence> counts;  ///< best first; empty if the number of clusters was given
   bool converged = true;              ///< the eigenvectors did; the coefficients have a flag of their own
+  std::vector<Level> levels;          ///< coarsest first, each nested in the one before; `labels` is among them
+  double stability = NAN;  ///< from 0 to 1: how far the best candidates agree with the labels; NaN if not assessed
+  std::vector<double> cluster_stability;  ///< the same for each cluster
+  Verdict verdict = Verdict::not_assessed;
 };
+
+/// In plain words.
+std::string_view describe(Verdict verdict);
 
 }  // namespace ensc

@@ -1,74 +1,64 @@
 #include "choice/cluster_count.hpp"
 
-#include "choice/graph_cut.hpp"
-#include "choice/strays.hpp"
-#include "job/open_points.hpp"
+#include "choice/rules.hpp"
+#include "community/coarse_graph.hpp"
+#include "community/resolution.hpp"
+#include "core/random.hpp"
 
 namespace ensc {
 namespace {
 
-double gap_between(double last_inside, double first_outside) {
-  const double above = std::sqrt(1 - first_outside);
-  const double gap = above - std::sqrt(1 - last_inside);
-  return gap * std::pow(gap / (above + 1e-3), 2);
-}
+double resolution_of(Index rung) { return rules::kLeastResolution * std::exp2(static_cast<double>(rung) / 2); }
 
-std::vector<double> top_eigenvalues(Job& job, const PointSet& points, const Solve& solve, Affinity affinity,
-                                    Index count, std::uint64_t seed) {
-  job.clock.enter("affinity");
-  const Graph graph = points.graph_of(solve.solutions, affinity);
-  job.clock.enter("eigenvectors");
-  const Vector values =
-      rough_spectrum(graph, std::max(stray_size(points.partition().rows(), count), 4.0), count, seed);
-  return {values.begin(), values.end()};
+/// Of the communities that are no strays. It is 1 if one holds nearly everything.
+Index count_clusters(const SmallGraph& graph, const Communities& communities, Index points) {
+  constexpr double least_entropy = 0.5;
+  const std::vector<double> shares = volume_shares(graph, communities);
+  double entropy = 0;
+  for (const double share : shares) entropy -= share * std::log(share);
+  if (entropy < least_entropy) return 1;
+  const double least = rules::stray_size(points, std::lround(std::exp(entropy))) / static_cast<double>(points);
+  return std::ranges::count_if(shares, [&](double share) { return share >= least; });
 }
 
 }  // namespace
 
-std::vector<CountEvidence> weigh_cluster_counts(Job& job, const PointSet& points, const ClusterOptions& options,
-                                                AlphaWalk& walk, Memo& memo) {
-  const Index slots = points.partition().rows();
-  const auto most =
-      std::min<Index>({options.max_clusters, options.eigenvectors.value_or(options.max_clusters), slots / 3});
-  if (most < 2) {
-    job.comm.warn(Note::Topic::unclear_count,
-                  fmt::format("{} distinct points{} are too few to estimate k, so it is 1; give `clusters`", slots,
-                              options.eigenvectors == 1 ? " and one eigenvector" : ""));
-    return {{1, 0}};
-  }
-  const std::vector<Affinity> affinities =
-      options.affinity ? std::vector{*options.affinity}
-                       : std::vector<Affinity>{{Affinity::Kind::top, 10}, {Affinity::Kind::top, 5}};
-  std::vector<CountEvidence> evidence;
-  for (int clusters = 2; clusters <= most; ++clusters) evidence.push_back({clusters, 0});
-  walk.walk([&](const std::shared_ptr<Solve>& solve) {
-    std::vector<double> gaps(evidence.size());
-    for (const Affinity affinity : affinities) {
-      const auto& values =
-          memo.recall(fmt::format("eigenvalues, {}, {}", describe(solve->model), affinity.name()),
-                      [&] { return top_eigenvalues(job, points, *solve, affinity, most + 1, options.seed); });
-      for (std::size_t k = 2; k < std::min(values.size(), gaps.size() + 2); ++k)
-        gaps[k - 2] += gap_between(values[k - 1], values[k]) / static_cast<double>(affinities.size());
-    }
-    for (std::size_t i = 0; i < gaps.size(); ++i) evidence[i].score = std::max(evidence[i].score, gaps[i]);
-    const auto widest = std::ranges::max_element(gaps);
-    job.comm.note(fmt::format("{}: the widest eigenvalue gap, {:.2g}, is at k = {}", describe(solve->model),
-                              *widest, evidence[widest - gaps.begin()].clusters));
-    return std::log(*widest + 1e-9);
+ClusterCount weigh_cluster_counts(const VolumeGraph& graph, Index most, std::uint64_t seed) {
+  const Communicator& comm = graph.graph().comm();
+  const CoarseGraph coarsened(graph, most);
+  const SmallGraph& coarse = coarsened.graph();
+  if (coarse.vertices() == 0) return {};
+  const auto climbs = comm.compute_each<Id>(2 * rules::kRungs, [&](Index run) {
+    return find_communities(coarse, resolution_of(run / 2), Random(seed, run % 2).bits()).labels;
   });
-  // With no gap anywhere, there are more components than the limit.
-  std::ranges::sort(evidence, std::greater(),
-                    [](const CountEvidence& count) { return std::pair(count.score, count.clusters); });
-  std::string runners_up;
-  for (std::size_t i = 1; i < std::min<std::size_t>(evidence.size(), 5); ++i)
-    runners_up += fmt::format(" {} ({:.2g})", evidence[i].clusters, evidence[i].score);
-  job.comm.note(fmt::format("estimated k = {} (gap {:.2g}); runners-up:{}", evidence[0].clusters, evidence[0].score,
-                            runners_up.empty() ? " none" : runners_up));
-  if (evidence[0].score < 1e-4 || (evidence.size() > 1 && evidence[0].score < 3 * evidence[1].score)) {
-    job.comm.warn(Note::Topic::unclear_count,
-                  "no number of clusters stands out; try the runners-up, or a larger `max_clusters`");
+  const auto communities = [&](Index rung, Index climb) {
+    const std::vector<Id>& labels = climbs[2 * rung + climb];
+    return Communities{labels, 1 + std::ranges::max(labels)};
+  };
+  struct Rung {
+    double score;
+    double persistence;
+    Index clusters;
+  };
+  std::vector<Rung> rungs;
+  for (Index rung = 1; rung + 1 < rules::kRungs; ++rung) {
+    const Communities here = communities(rung, 0);
+    const Index clusters = count_clusters(coarse, here, graph.graph().partition().rows());
+    if (clusters < 2) continue;
+    const double persistence = agreement(coarse, communities(rung - 1, 0), communities(rung + 1, 1));
+    rungs.push_back(
+        {rules::rung_score(persistence, modularity(coarse, here), resolution_of(rung)), persistence, clusters});
   }
-  return evidence;
+  comm.broadcast(rungs);  // ranks act on them, so they must agree to the bit
+  if (rungs.empty()) return {};
+  std::ranges::stable_sort(rungs, std::greater(), &Rung::score);
+  ClusterCount count{{}, rungs[0].persistence, rungs[0].clusters > most};
+  for (const Rung& rung : rungs) {
+    const auto clusters = static_cast<int>(std::min(rung.clusters, most));
+    if (std::ranges::count(count.evidence, clusters, &CountEvidence::clusters) == 0)
+      count.evidence.push_back({clusters, rung.score});
+  }
+  return count;
 }
 
 }  // namespace ensc

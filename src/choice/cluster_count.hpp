@@ -1,16 +1,18 @@
 #pragma once
 
-#include "choice/alpha_walk.hpp"
-#include "job/memo.hpp"
+#include "community/volume_graph.hpp"
+#include "ensc/results.hpp"
 
 namespace ensc {
 
-/// The evidence for each number of clusters from 2 up, best first. Collective.
-///
-/// With r_i the square roots of the normalised Laplacian's eigenvalues, k clusters show as a gap g = r_(k+1) - r_k.
-/// A thin cluster has gaps as wide higher up its spectrum, so each is weighted by (g / r_(k+1))^2. A count gets its
-/// best over the alphas of the walk, averaged over two affinities.
-std::vector<CountEvidence> weigh_cluster_counts(Job& job, const PointSet& points, const ClusterOptions& options,
-                                                AlphaWalk& walk, Memo& memo);
+struct ClusterCount {
+  std::vector<CountEvidence> evidence;  ///< best first; empty if no resolution splits the graph
+  double persistence = 0;               ///< of the best
+  bool is_cut_short = false;            ///< the best lay past the limit
+};
+
+/// Collective. Finds communities along a ladder of resolutions, twice over. Real clusters persist: the rung below
+/// in one climb agrees with the rung above in the other. Counts run from 2 to `most`.
+ClusterCount weigh_cluster_counts(const VolumeGraph& graph, Index most, std::uint64_t seed);
 
 }  // namespace ensc

@@ -1,5 +1,6 @@
 #include "choice/graph_cut.hpp"
 
+#include "choice/rules.hpp"
 #include "choice/strays.hpp"
 #include "spectral/kmeans.hpp"
 #include "subspaces/misfit.hpp"
@@ -27,12 +28,6 @@ MainComponents::MainComponents(const Graph& whole, double least_size, Index leas
   if (count_ > 0) eigensolver_.emplace(trimmed_ ? *trimmed_ : whole, components_, count_, capacity, seed);
 }
 
-Vector rough_spectrum(const Graph& graph, double least_size, Index count, std::uint64_t seed) {
-  constexpr double looseness = 300;
-  MainComponents parts(graph, least_size, 2, count, seed);
-  return parts.count() == 0 ? Vector() : parts.eigensolver().converge(count, looseness).values;
-}
-
 GraphCutter::GraphCutter(Job& job, const PointSet& points, const Graph& graph, const BitSet& linked,
                          const ClusterOptions& options, std::optional<double> least_size)
     : job_(job),
@@ -41,25 +36,43 @@ GraphCutter::GraphCutter(Job& job, const PointSet& points, const Graph& graph, c
       linked_(linked),
       options_(options),
       clusters_(*options.clusters),
-      stray_size_(least_size.value_or(stray_size(graph.partition().rows(), clusters_))),
+      stray_size_(least_size.value_or(rules::stray_size(graph.partition().rows(), clusters_))),
       parts_(main_components_of(graph)) {}
 
 std::unique_ptr<MainComponents> GraphCutter::main_components_of(const Graph& graph) const {
   job_.clock.enter("eigenvectors");
   // The block is as wide for a given count as for the automatic choice, so that both get the same vectors.
-  return std::make_unique<MainComponents>(graph, stray_size_, clusters_,
-                                          std::max(most_eigenvectors(clusters_), options_.eigenvectors.value_or(0)),
-                                          options_.seed);
+  return std::make_unique<MainComponents>(graph, stray_size_, clusters_, most_eigenvectors(), options_.seed);
 }
 
-Cut GraphCutter::cut_main(MainComponents& parts, Index eigenvectors) {
+Index GraphCutter::most_eigenvectors() const {
+  return std::max(rules::most_eigenvectors(clusters_), options_.eigenvectors.value_or(0));
+}
+
+Vector GraphCutter::rough_spectrum() {
+  constexpr double looseness = 300;
+  job_.clock.enter("eigenvectors");
+  return parts_->count() == 0 ? Vector() : parts_->eigensolver().converge(most_eigenvectors(), looseness).values;
+}
+
+Cut GraphCutter::embed(Index eigenvectors) {
+  if (parts_->count() > 0) return embed(*parts_, eigenvectors);
+  return {{}, {Vector::Zero(eigenvectors), Matrix::Zero(graph_.own(), eigenvectors)}};
+}
+
+Cut GraphCutter::embed(MainComponents& parts, Index eigenvectors) {
   job_.clock.enter("eigenvectors");
   Cut cut;
   cut.embedding = parts.eigensolver().converge(eigenvectors);
   cut.converged = parts.eigensolver().converged();
+  return cut;
+}
+
+Cut GraphCutter::cut_main(MainComponents& parts, Index eigenvectors) {
+  Cut cut = embed(parts, eigenvectors);
   job_.clock.enter("kmeans");
   cut.labels = parts.count() >= clusters_
-                   ? merge_components(job_.comm, points_, parts.components(), parts.count(), clusters_)
+                   ? merge_components(job_.comm, points_, parts.components().of, parts.count(), clusters_)
                    : cluster_directions(job_.comm, graph_.partition(), cut.embedding.vectors, clusters_,
                                         options_.restarts, options_.seed);
   return cut;
@@ -91,7 +104,7 @@ Cut GraphCutter::cut_without_strays(Index eigenvectors) {
   }
   const MainComponents& last = parts ? *parts : *parts_;
   if (last.count() < std::ssize(last.components().sizes)) cut.largest_stray = last.components().sizes[last.count()];
-  cut.strays = attach_strays(job_.comm, points_, last.components(), linked_, clusters_, cut.labels);
+  cut.strays = attach_strays(job_.comm, points_, last.components().of, linked_, clusters_, cut.labels);
   return cut;
 }
 

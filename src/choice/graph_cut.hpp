@@ -35,9 +35,6 @@ class MainComponents {
   std::optional<Eigensolver> eigensolver_;
 };
 
-/// Collective. The top eigenvalues of a graph without its strays, to about three digits.
-Vector rough_spectrum(const Graph& graph, double least_size, Index count, std::uint64_t seed);
-
 /// Spectral clustering of one graph, for rising numbers of eigenvectors that share one solve. Collective.
 class GraphCutter {
  public:
@@ -45,14 +42,17 @@ class GraphCutter {
   GraphCutter(Job& job, const PointSet& points, const Graph& graph, const BitSet& linked,
               const ClusterOptions& options, std::optional<double> least_size = {});
 
-  /// The most eigenvectors that the automatic choice tries.
-  static int most_eigenvectors(int clusters) { return clusters + std::max(2, clusters / 4); }
-
   /// Nothing if the graph links fewer points than there are clusters.
   std::optional<Cut> cut(Index eigenvectors);
+  /// Only the embedding, without labels.
+  Cut embed(Index eigenvectors);
+  /// The top eigenvalues, a few more than the clusters need, to about three digits.
+  Vector rough_spectrum();
 
  private:
   [[nodiscard]] std::unique_ptr<MainComponents> main_components_of(const Graph& graph) const;
+  [[nodiscard]] Index most_eigenvectors() const;
+  Cut embed(MainComponents& parts, Index eigenvectors);
   Cut cut_main(MainComponents& parts, Index eigenvectors);
   Cut cut_without_strays(Index eigenvectors);
 

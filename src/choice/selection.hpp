@@ -1,28 +1,38 @@
 #pragma once
 
-#include "choice/alpha_walk.hpp"
 #include "choice/graph_cut.hpp"
+#include "solver/solution.hpp"
 
 namespace ensc {
 
-/// The candidates that were tried, and the winner's work.
+/// The clustering of all points, and the chosen candidate's solve and graph.
 struct Selection {
   std::vector<Candidate> candidates;
   Index chosen = 0;
   std::vector<CountEvidence> counts;
-  std::shared_ptr<Solve> solve;
-  std::shared_ptr<const Graph> graph;
-  Cut cut;
+
+  // For all points. Clusters are numbered by their first member.
+  std::vector<Id> labels;
+  std::vector<Level> levels;
+  std::vector<float> confidence;
+
+  double stability = NAN;
+  std::vector<double> cluster_stability;
+  Verdict verdict = Verdict::not_assessed;
+
+  // For this rank's slots.
+  Model model;
+  std::vector<Solution> solutions;
+  SparseRows affinity;
+  Eigenpairs embedding;
+  Vector spectrum;
+  bool converged = true;  ///< the eigenvectors did
 };
 
 /// The memory that the choice takes after the solve.
 MemoryNeed clustering_need(const Communicator& comm, const ClusterOptions& options, Index points);
 
-/// The affinities to try.
-std::vector<Affinity> candidate_affinities(const ClusterOptions& options, double mean_support);
-
-/// Collective. Tries each setting that the options leave open, and keeps the clustering with the highest score.
-/// The winner is exactly what its settings would give if they were passed in.
+/// Collective. Chooses the settings that the options leave open, clusters, and says how far to trust the result.
 Selection select(Job& job, const PointSet& points, ClusterOptions options, const Coefficients* solved);
 
 }  // namespace ensc

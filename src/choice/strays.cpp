@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "community/linkage.hpp"
 #include "core/sampling.hpp"
 #include "subspaces/subspaces.hpp"
 
@@ -14,41 +15,15 @@ std::vector<double> misfits(const Subspaces& subspaces, const Atoms& atoms, std:
   return {means.begin(), means.end()};
 }
 
-/// Average linkage, until `clusters` remain. Returns each item's cluster.
-std::vector<Id> agglomerate(Matrix costs, Index clusters) {
-  const Index count = costs.rows();
-  std::vector<Id> owner = first_ids(count);
-  std::vector<double> sizes(count, 1);
-  costs.diagonal().setConstant(HUGE_VAL);
-  for (Index left = count; left > clusters; --left) {
-    Id kept = 0;
-    Id gone = 0;
-    costs.minCoeff(&kept, &gone);
-    costs.row(kept) = (sizes[kept] * costs.row(kept) + sizes[gone] * costs.row(gone)) / (sizes[kept] + sizes[gone]);
-    costs.row(gone).setConstant(HUGE_VAL);
-    for (const Id changed : {kept, gone}) costs.col(changed) = costs.row(changed).transpose().eval();
-    sizes[kept] += sizes[gone];
-    std::ranges::replace(owner, gone, kept);
-  }
-  std::map<Id, Id> numbers;
-  for (Id& item : owner) item = numbers.emplace(item, numbers.size()).first->second;
-  return owner;
-}
-
 }  // namespace
 
-double stray_size(Index points, Index clusters) {
-  const double mean = static_cast<double>(points) / static_cast<double>(clusters);
-  return std::max(std::min(mean / 20, std::sqrt(mean)), std::min(mean / 3, 4.0));
-}
-
-std::vector<Id> merge_components(const Communicator& comm, const PointSet& points, const Components& components,
-                                 Index count, Index clusters) {
+std::vector<Id> merge_components(const Communicator& comm, const PointSet& points,
+                                 const std::vector<Id>& components, Index count, Index clusters) {
   // Merging is cubic, so only the largest take part, and the rest are attached afterwards.
   count = std::min(count, clusters + 400);
   std::vector<Id> owner = first_ids(count);
   if (count > clusters) {
-    const Groups groups = group_by_label(points.ids(), components.of, count);
+    const Groups groups = group_by_label(points.ids(), components, count);
     const Subspaces subspaces = fit_subspaces(comm, points.atoms(), groups);
     const auto rows = comm.compute_each<double>(
         count, [&](Index group) { return misfits(subspaces, points.atoms(), groups[group]); });
@@ -58,12 +33,12 @@ std::vector<Id> merge_components(const Communicator& comm, const PointSet& point
     }
     owner = agglomerate(std::move(costs), clusters);
   }
-  std::vector<Id> labels = components.of;
-  for (Id& label : labels) label = label < count ? owner[label] : -1;
+  std::vector<Id> labels = components;
+  for (Id& label : labels) label = label >= 0 && label < count ? owner[label] : -1;
   return labels;
 }
 
-Index attach_strays(const Communicator& comm, const PointSet& points, const Components& components,
+Index attach_strays(const Communicator& comm, const PointSet& points, const std::vector<Id>& components,
                     const BitSet& linked, Index clusters, std::vector<Id>& labels) {
   std::map<Id, Id> numbers;  // of the stray components
   Groups strays;
@@ -72,7 +47,7 @@ Index attach_strays(const Communicator& comm, const PointSet& points, const Comp
   };
   for (std::size_t slot = 0; slot < labels.size(); ++slot) {
     if (!is_stray(slot)) continue;
-    const auto [place, added] = numbers.emplace(components.of[slot], strays.size());
+    const auto [place, added] = numbers.emplace(components[slot], strays.size());
     if (added) strays.emplace_back();
     strays[place->second].push_back(points.ids()[slot]);
   }
@@ -87,7 +62,7 @@ Index attach_strays(const Communicator& comm, const PointSet& points, const Comp
   Index count = 0;
   for (std::size_t slot = 0; slot < labels.size(); ++slot) {
     if (!is_stray(slot)) continue;
-    labels[slot] = static_cast<Id>(best[numbers.at(components.of[slot])]);
+    labels[slot] = static_cast<Id>(best[numbers.at(components[slot])]);
     ++count;
   }
   return count;

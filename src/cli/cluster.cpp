@@ -39,6 +39,12 @@ void say_estimate(Run& run, const Estimate& estimate) {
   say_field(answer, "coefficients", fmt::format("about {:.0f} nonzeros per point", estimate.mean_support));
 }
 
+std::string origin_of_labels(const Clustering& clustering, const ClusterOptions& options) {
+  if (clustering.candidates[clustering.chosen].cutting == Cutting::subspaces) return "a clean union of subspaces";
+  if (options.eigenvectors || clustering.candidates.size() == 1) return "the spectral step";
+  return fmt::format("the consensus of the best among {} candidates", clustering.candidates.size());
+}
+
 /// Reads an earlier solve, and takes over its settings. Refuses any that the user set otherwise.
 Coefficients read_solved(Run& run, ClusterOptions& options, InputRequest& request, std::string& subsolver) {
   Coefficients solved;
@@ -89,7 +95,9 @@ void run_cluster(Run& run) {
       run.console, clustering.coefficients,
       fmt::format("k {}, {}, affinity {}, eigenvectors {}", chosen.clusters,
                   describe(clustering.coefficients.model), chosen.affinity.name(), chosen.eigenvectors));
+  say_field(run.console, "labels from", origin_of_labels(clustering, options));
   say_labels(run, clustering, chosen.clusters, input.truth);
+  say_trust(run.console, clustering);
   say_ending(run, clustering.coefficients.phases);
 }
 

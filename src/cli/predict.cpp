@@ -20,10 +20,14 @@ void run_predict(Run& run) {
   add_header(writer, "predict", phases);
   run.add_provenance(writer, input);
   add_assignment(writer, assignment);
-  writer.attributes("/", {{"model", run.settings.result}, {"clusters", clusters}});
+  writer.attributes(
+      "/", {{"model", run.settings.result}, {"clusters", clusters}, {"unlike_points", assignment.unlike_points}});
   add_identity(writer, assignment.input_identity);
   run.publish(writer, assignment.labels);
   say_labels(run, assignment, clusters, input.truth);
+  if (looks_unlike(assignment))
+    say_field(run.console, "verdict",
+              fmt::format("doubtful: {} of the points look unlike the model's", assignment.unlike_points));
   say_ending(run, phases);
 }
 

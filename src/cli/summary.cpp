@@ -35,6 +35,15 @@ void say_labels(Run& run, const Assignment& assignment, Index clusters, const st
   if (truth) say_scores(console, score_labels(labels, truth->classes));
 }
 
+void say_trust(Console& console, const Clustering& clustering) {
+  std::vector<int> counts;
+  for (const Level& level : clustering.levels) counts.push_back(level.clusters);
+  say_field(console, "levels", fmt::format("{} clusters, in /levels/labels", fmt::join(counts, ", ")));
+  if (!std::isnan(clustering.stability))
+    say_field(console, "stability", fmt::format("{:.2f}", clustering.stability));
+  say_field(console, "verdict", describe(clustering.verdict));
+}
+
 void say_scores(Console& console, const Scores& scores) {
   if (scores.scored > 0) {
     say_field(console, "accuracy", fmt::format("{:.2f}%", 100 * scores.accuracy));

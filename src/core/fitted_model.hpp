@@ -14,6 +14,7 @@ struct FittedModel {
   Subspaces subspaces;
   std::unique_ptr<PointSource> exemplars;  ///< null in a result of format 1
   std::vector<Id> exemplar_labels;
+  std::vector<float> exemplar_confidence;
 
   // For a model without exemplars.
   Index points = 0;

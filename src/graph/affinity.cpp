@@ -46,19 +46,26 @@ SparseRows unit_rows(const CoefficientRows& rows, Index count, Index most) {
 
 }  // namespace
 
-Graph build_affinity(const Communicator& comm, const Partition& partition, const CoefficientRows& coefficients,
+Graph build_affinity(const Communicator& comm, const Partition& partition, std::span<const CoefficientRows> solves,
                      Affinity affinity) {
-  SparseRows links;
-  comm.together([&] {
-    links = unit_rows(coefficients, partition.mine().size(),
-                      affinity.kind == Affinity::Kind::top ? affinity.count : partition.rows());
-  });
-  if (affinity.kind == Affinity::Kind::knn) links = nearest_rows(comm, partition, links, affinity.count);
-  SparseRows weights = distribute(comm, partition, [&](auto emit) {
-    for_each_entry(links, partition.mine().begin, [&](Index row, Index column, double value) {
-      emit(row, column, std::abs(value) / 2);
-      emit(column, row, std::abs(value) / 2);
+  std::vector<SparseRows> links(solves.size());
+  for (std::size_t i = 0; i < solves.size(); ++i) {
+    comm.together([&] {
+      links[i] = unit_rows(solves[i], partition.mine().size(),
+                           affinity.kind == Affinity::Kind::top ? affinity.count : partition.rows());
     });
+    if (affinity.kind == Affinity::Kind::knn) links[i] = nearest_rows(comm, partition, links[i], affinity.count);
+  }
+  // Row by row, so that an entry's terms arrive in the same order on any ranks.
+  SparseRows weights = distribute(comm, partition, [&](auto emit) {
+    for (Index i = 0, row = partition.mine().begin; i < partition.mine().size(); ++i, ++row) {
+      for (const SparseRows& rows : links) {
+        for (Index entry = rows.offsets[i]; entry < rows.offsets[i + 1]; ++entry) {
+          emit(row, rows.indices[entry], std::abs(rows.values[entry]) / 2);
+          emit(rows.indices[entry], row, std::abs(rows.values[entry]) / 2);
+        }
+      }
+    }
   });
   return {comm, partition, std::move(weights)};
 }

@@ -18,9 +18,9 @@ struct CoefficientRows {
   }
 };
 
-/// The graph of the coefficients. Collective.
+/// The graph of the coefficients, or the sum of the graphs of several solves. Collective.
 /// Magnitudes are rounded to float32 first, so that the solver's last bits decide no tie.
-Graph build_affinity(const Communicator& comm, const Partition& partition, const CoefficientRows& coefficients,
+Graph build_affinity(const Communicator& comm, const Partition& partition, std::span<const CoefficientRows> solves,
                      Affinity affinity);
 
 }  // namespace ensc

@@ -11,6 +11,22 @@ auto column_of(const std::vector<Item>& items, Get get) {
   return column;
 }
 
+std::string method_of(const Candidate& candidate) {
+  constexpr std::array names{"spectral", "communities", "fused", "subspaces"};
+  return names.at(static_cast<std::size_t>(candidate.cutting));
+}
+
+void add_trust(Writer& writer, const Clustering& clustering) {
+  std::vector<Id> levels;
+  for (const Level& level : clustering.levels)
+    levels.insert(levels.end(), level.labels.begin(), level.labels.end());
+  writer.whole("/levels/labels", std::move(levels), std::ssize(clustering.labels));
+  writer.whole("/levels/clusters", column_of(clustering.levels, &Level::clusters));
+  writer.whole("/clusters/stability", clustering.cluster_stability);
+  writer.attributes("/",
+                    {{"stability", clustering.stability}, {"verdict", std::string(describe(clustering.verdict))}});
+}
+
 }  // namespace
 
 void add_header(Writer& writer, std::string_view command, const std::vector<Phase>& phases) {
@@ -69,6 +85,7 @@ void add_self_expression(Writer& writer, const Coefficients& coefficients) {
 
 void add_assignment(Writer& writer, const Assignment& assignment) {
   writer.own_part("/labels", assignment.labels, std::ssize(assignment.distance));
+  writer.own("/points/confidence", assignment.confidence);
   writer.own("/points/distance", assignment.distance);
   writer.own("/points/next_distance", assignment.next_distance);
   writer.attributes("/", {{"missing_points", assignment.missing_points}});
@@ -76,12 +93,14 @@ void add_assignment(Writer& writer, const Assignment& assignment) {
 
 void add_clustering(Writer& writer, const Clustering& clustering) {
   add_assignment(writer, clustering);
+  add_trust(writer, clustering);
   writer.own("/affinity", clustering.affinity, clustering.coefficients.targets);
   writer.own("/embedding", clustering.embedding);
   writer.whole("/eigenvalues", clustering.eigenvalues);
   writer.whole("/spectrum", clustering.spectrum);
   const Exemplars& exemplars = clustering.exemplars;
   writer.own("/exemplars/labels", exemplars.labels);
+  writer.own("/exemplars/confidence", exemplars.confidence);
   exemplars.dense.cols() > 0 ? writer.own("/exemplars/points", exemplars.dense)
                              : writer.own("/exemplars/points", exemplars.sparse, clustering.subspaces.bases.cols());
   writer.whole("/subspaces/dimensions", clustering.subspaces.dimensions);
@@ -90,6 +109,7 @@ void add_clustering(Writer& writer, const Clustering& clustering) {
   writer.whole("/candidates/alpha", column_of(candidates, &Candidate::alpha));
   writer.whole("/candidates/affinity",
                column_of(candidates, [](const Candidate& candidate) { return candidate.affinity.name(); }));
+  writer.whole("/candidates/method", column_of(candidates, method_of));
   writer.whole("/candidates/clusters", column_of(candidates, &Candidate::clusters));
   writer.whole("/candidates/eigenvectors", column_of(candidates, &Candidate::eigenvectors));
   writer.whole("/candidates/misfit", column_of(candidates, &Candidate::misfit));

@@ -146,6 +146,7 @@ FittedModel ResultReader::fitted_model() const {
   }
   fitted.exemplars = stored_source(as_matrix(root_.at("exemplars/points")), Axis::rows);
   const auto& labels = fitted.exemplar_labels = root_.at("exemplars/labels").read<Id>();
+  fitted.exemplar_confidence = root_.at("exemplars/confidence").read<float>(0, std::ssize(labels));
   if (labels.empty() || std::ssize(labels) != fitted.exemplars->points() || std::ranges::min(labels) < 0 ||
       std::ranges::max(labels) >= std::ssize(fitted.subspaces.dimensions) ||
       fitted.exemplars->features() != fitted.preprocessing.dimension())

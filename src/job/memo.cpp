@@ -3,7 +3,7 @@
 namespace ensc {
 namespace {
 
-const char* const kCandidateStage = "candidates";
+const char* const kCandidateStage = "cuts";
 
 }  // namespace
 
@@ -17,23 +17,23 @@ Memo::Memo(Job& job) : job_(job) {
     const Bytes record = records.take_vector<std::byte>();
     ByteReader reader(record);
     const auto key = reader.take_vector<char>();
-    known_[{key.begin(), key.end()}] = reader.take_vector<double>();
+    known_[{key.begin(), key.end()}] = reader.take_vector<std::byte>();
   }
 }
 
-const std::vector<double>& Memo::recall(const std::string& key,
-                                        const std::function<std::vector<double>()>& compute) {
-  if (const auto found = known_.find(key); found != known_.end()) return found->second;
-  std::vector<double> values = compute();
-  job_.comm.broadcast(values);  // ranks act on them, so they must agree to the bit
+std::optional<Bytes> Memo::recall(const std::string& key) {
+  auto found = known_.extract(key);
+  return found ? std::optional(std::move(found.mapped())) : std::nullopt;
+}
+
+void Memo::save(const std::string& key, const Bytes& value) {
   job_.comm.together([&] {
-    if (!job_.comm.is_root()) return;
+    if (!job_.comm.is_root() || !job_.journal.keeps_records()) return;
     Bytes record;
     put(record, std::vector(key.begin(), key.end()));
-    put(record, values);
+    put(record, value);
     job_.journal.save(kCandidateStage, record);
   });
-  return known_[key] = std::move(values);
 }
 
 }  // namespace ensc

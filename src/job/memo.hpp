@@ -6,17 +6,19 @@
 
 namespace ensc {
 
-/// Small results that all ranks share, kept in the journal so that a resumed job need not compute them again.
+/// Results that all ranks share, kept in the journal so that a resumed job need not compute them again.
 class Memo {
  public:
-  /// Collective, like recall().
+  /// Collective, like the other calls.
   explicit Memo(Job& job);
 
-  const std::vector<double>& recall(const std::string& key, const std::function<std::vector<double>()>& compute);
+  /// What an earlier run saved under the key. Each is given out once.
+  std::optional<Bytes> recall(const std::string& key);
+  void save(const std::string& key, const Bytes& value);
 
  private:
   Job& job_;
-  std::map<std::string, std::vector<double>> known_;
+  std::map<std::string, Bytes> known_;
 };
 
 }  // namespace ensc

@@ -16,28 +16,48 @@ PointSet::PointSet(Job& job, Points points, const PointSource& source)
       swamping_(describe_swamping_feature(points_, source)),
       partition_(comm_, 0) {
   job.clock.enter("prepare");
-  NodeTeam team(comm_);
   const Census census = take_census(comm_, atoms());
   same_as_ = census.same_as;
   copies_ = census.copies;
   comm_.broadcast(swamping_);
-  slots_ = assign_slots(comm_, atoms(), same_as_.get(), true);
-  if (ids().empty()) refuse("every point of {} is zero; give a matrix that holds data", source.name());
-  partition_ = Partition(comm_, std::ssize(ids()));
-  slot_of_ = team.allocate<Id>(count());
-  team.once([&] {
-    std::fill_n(slot_of_.get(), count(), -1);
-    for (Id slot = 0; slot < std::ssize(ids()); ++slot) slot_of_[ids()[slot]] = slot;
-    for (Index point = 0; point < count(); ++point) slot_of_[point] = slot_of_[same_as_[point]];
-  });
+  if (census.distinct == 0) refuse("every point of {} is zero; give a matrix that holds data", source.name());
+  fill_slots();
   comm_.note(fmt::format("holding {} x {} as {}, once per node: {}", count(), atoms().dimension,
                          name_of(atoms().type), census.describe()));
   if (!swamping_.empty()) comm_.warn(Note::Topic::swamping_feature, swamping_);
 }
 
-Graph PointSet::graph_of(const std::vector<Solution>& solutions, Affinity affinity) const {
-  const auto row = [&](Index i) { return CoefficientRows::Row{solutions[i].atoms, solutions[i].values}; };
-  return build_affinity(comm_, partition_, {row, slot_of_.get()}, affinity);
+PointSet::PointSet(const PointSet& whole, SharedArray<Id> same_as) : PointSet(whole) {
+  same_as_ = std::move(same_as);
+  fill_slots();
+}
+
+void PointSet::fill_slots() {
+  slots_ = assign_slots(comm_, atoms(), same_as_.get(), true);
+  partition_ = Partition(comm_, std::ssize(ids()));
+  NodeTeam team(comm_);
+  slot_of_ = team.allocate<Id>(count());
+  multiplicities_ = team.allocate<Id>(std::ssize(ids()));
+  team.once([&] {
+    std::fill_n(slot_of_.get(), count(), -1);
+    std::fill_n(multiplicities_.get(), ids().size(), 0);
+    for (Id slot = 0; slot < std::ssize(ids()); ++slot) slot_of_[ids()[slot]] = slot;
+    for (Index point = 0; point < count(); ++point) {
+      slot_of_[point] = slot_of_[same_as_[point]];
+      if (slot_of_[point] >= 0) ++multiplicities_[slot_of_[point]];
+    }
+  });
+}
+
+Graph PointSet::graph_of(std::span<const std::vector<Solution>* const> solves, Affinity affinity) const {
+  std::vector<CoefficientRows> rows;
+  for (const std::vector<Solution>* solutions : solves) {
+    rows.push_back({[solutions](Index i) {
+                      return CoefficientRows::Row{(*solutions)[i].atoms, (*solutions)[i].values};
+                    },
+                    slot_of_.get()});
+  }
+  return build_affinity(comm_, partition_, rows, affinity);
 }
 
 std::vector<Solution> PointSet::by_slot(const Coefficients& coefficients) const {

@@ -15,6 +15,9 @@ class PointSet {
   /// Refuses points that are all zero.
   PointSet(Job& job, Points points, const PointSource& source);
 
+  /// The same points, of which `same_as` makes more into copies.
+  PointSet(const PointSet& whole, SharedArray<Id> same_as);
+
   /// Names a feature that swamps the others, if one does. It explains many failures.
   [[nodiscard]] const std::string& swamping() const { return swamping_; }
   [[nodiscard]] Index copies() const { return copies_; }
@@ -26,13 +29,24 @@ class PointSet {
   [[nodiscard]] std::span<const Id> ids() const { return slots_.ids; }
   /// The slot that stands for a point, or -1 for a zero point.
   [[nodiscard]] Id slot_of(Index point) const { return slot_of_[point]; }
+  /// How many points each slot stands for.
+  [[nodiscard]] std::span<const Id> multiplicities() const { return {multiplicities_.get(), ids().size()}; }
   /// Of the slots.
   [[nodiscard]] const Partition& partition() const { return partition_; }
 
   /// The rows of an earlier result that belong to this rank's slots.
   [[nodiscard]] std::vector<Solution> by_slot(const Coefficients& coefficients) const;
-  /// The graph over the slots.
-  [[nodiscard]] Graph graph_of(const std::vector<Solution>& solutions, Affinity affinity) const;
+  /// The graph over the slots: the sum of those of the solves.
+  [[nodiscard]] Graph graph_of(std::span<const std::vector<Solution>* const> solves, Affinity affinity) const;
+
+  /// For all points, from a value for each slot. Zero points get `none`.
+  template <class T>
+  [[nodiscard]] std::vector<T> by_point(const std::vector<T>& by_slot, T none) const {
+    std::vector<T> values(count());
+    for (Index point = 0; point < count(); ++point)
+      values[point] = slot_of(point) < 0 ? none : by_slot[slot_of(point)];
+    return values;
+  }
 
   [[nodiscard]] Coefficients in_input_order(std::vector<Solution> solutions, const Model& model) const;
   /// A square matrix over the slots. Copies get empty rows.
@@ -41,6 +55,8 @@ class PointSet {
   [[nodiscard]] Matrix in_input_order(const Matrix& by_slot) const;
 
  private:
+  void fill_slots();
+
   const Communicator& comm_;
   Points points_;
   std::string swamping_;
@@ -49,6 +65,7 @@ class PointSet {
   Slots slots_;
   Partition partition_;
   SharedArray<Id> slot_of_;
+  SharedArray<Id> multiplicities_;
 };
 
 }  // namespace ensc

@@ -44,7 +44,7 @@ std::vector<Solution> PreparedAtoms::solve(const BatchSolver& solver, const Work
 }
 
 std::vector<Solution> PreparedAtoms::solve(const Model& model, const std::vector<Solution>* starts,
-                                           bool another_follows) {
+                                           bool another_follows, std::string_view purpose) {
   const BatchSolver batch = solver(model);
   if (const Index count = std::ssize(slots_); count > kLeastSampledJob) {
     std::atomic<Index> nonzeros = 0;
@@ -59,8 +59,8 @@ std::vector<Solution> PreparedAtoms::solve(const Model& model, const std::vector
         fmt::format("rows have about {:.0f} nonzeros, so use a larger `lambda`, another `alpha`, or more nodes",
                     support));
   }
-  return solve(batch, {slots_, atoms_.count, model.alpha ? fmt::format("solve at alpha {}", *model.alpha) : "solve",
-                       starts});
+  const std::string at = model.alpha ? fmt::format(" at alpha {}", *model.alpha) : "";
+  return solve(batch, {slots_, atoms_.count, fmt::format("solve{}{}", at, purpose), starts});
 }
 
 Index count_sample_nonzeros(const BatchSolver& solver, std::span<const Id> ids, Index count, Index run,

@@ -23,9 +23,9 @@ class PreparedAtoms {
   /// The solutions of this rank's share of the slots.
   std::vector<Solution> solve(const BatchSolver& solver, const Workload& workload);
   /// Self-expression, optionally from the solutions of another model. With `another_follows`, it is refused unless
-  /// there is room for a second solve like it.
+  /// there is room for a second solve like it. `purpose` ends its name.
   std::vector<Solution> solve(const Model& model, const std::vector<Solution>* starts = nullptr,
-                              bool another_follows = false);
+                              bool another_follows = false, std::string_view purpose = "");
 
  private:
   Job& job_;

@@ -63,13 +63,10 @@ Assignment predict(MPI_Comm comm, const PointsView& points, const Clustering& mo
   const Coefficients& solved = model.coefficients;
   return run_job(comm, run, fmt::format("{}, data {}", describe(solved.model), solved.input_identity),
                  [&](Job& job) -> Assignment {
-                   FittedModel fitted{solved.preprocessing,
-                                      solved.model,
-                                      model.subspaces,
-                                      nullptr,
-                                      model.exemplars.labels,
-                                      std::ssize(model.labels),
-                                      1};
+                   FittedModel fitted{solved.preprocessing,     solved.model,
+                                      model.subspaces,          nullptr,
+                                      model.exemplars.labels,   model.exemplars.confidence,
+                                      std::ssize(model.labels), 1};
                    if (!model.exemplars.labels.empty())
                      fitted.exemplars = source_of(model.exemplars, model.subspaces.bases.cols());
                    if (!job.comm.agree_on(model.exemplars.labels.size() + scramble(model.subspaces.bases.rows())))

@@ -1,7 +1,7 @@
 #include "pipeline/cluster.hpp"
 
 #include "choice/selection.hpp"
-#include "choice/strays.hpp"
+#include "comm/partition.hpp"
 #include "job/open_points.hpp"
 #include "job/validate.hpp"
 #include "subspaces/exemplars.hpp"
@@ -19,18 +19,12 @@ void require_enough_points(const ClusterOptions& options, Index points, std::str
     refuse("the {} {} of {} do not have {} eigenvectors; give fewer", points, kind, name, *options.eigenvectors);
 }
 
-/// Renumbers the slots' labels by each cluster's first member, and returns the labels of all points.
-std::vector<Id> label_points(const PointSet& points, Index clusters, std::vector<Id>& by_slot) {
-  std::vector<Id> numbers(clusters, -1);
-  std::vector<Id> labels(points.count(), -1);
-  Id next = 0;
-  for (Index point = 0; point < points.count(); ++point) {
-    if (points.slot_of(point) < 0 || by_slot[points.slot_of(point)] < 0) continue;
-    Id& number = numbers[by_slot[points.slot_of(point)]];
-    labels[point] = number < 0 ? number = next++ : number;
-  }
-  for (std::size_t slot = 0; slot < by_slot.size(); ++slot) by_slot[slot] = labels[points.ids()[slot]];
-  return labels;
+/// What a journal is tied to. Checkpoints of format 1 name the default limit on k as 64, and no record depends on
+/// it.
+std::string journal_settings(ClusterOptions options, bool reuses_solve) {
+  constexpr int named_default = 64;
+  if (options.max_clusters == ClusterOptions().max_clusters) options.max_clusters = named_default;
+  return describe(options) + (reuses_solve ? ", reused solve" : "");
 }
 
 }  // namespace
@@ -39,7 +33,7 @@ Clustering cluster_points(Job& job, const PointSource& source, const ClusterOpti
                           std::optional<Coefficients> solved) {
   validate(options);
   if (source.points() > 0) require_enough_points(options, source.points(), "points", source.name());
-  const std::string settings = describe(options) + (solved ? ", reused solve" : "");
+  const std::string settings = journal_settings(options, solved.has_value());
   const PointSet points =
       open_points(job, source, options,
                   {clustering_need(job.comm, options, source.points()), settings, solved ? &*solved : nullptr});
@@ -48,36 +42,36 @@ Clustering cluster_points(Job& job, const PointSource& source, const ClusterOpti
   require_enough_points(options, std::ssize(points.ids()), "distinct nonzero points", source.name());
 
   Selection selection = select(job, points, options, solved ? &*solved : nullptr);
-  if (selection.cut.strays > 0)
-    job.comm.note(fmt::format("{} points in small separate groups joined the cluster whose subspace they fit best",
-                              selection.cut.strays));
-  if (!selection.cut.converged)
+  if (!selection.converged)
     job.comm.warn(Note::Topic::not_converged,
                   "the eigenvectors did not fully converge, because the graph is a long thin chain; check the "
                   "clusters");
 
-  job.clock.enter("eigenvectors");
-  Clustering result;
-  const int clusters = selection.candidates[selection.chosen].clusters;
-  result.spectrum = rough_spectrum(*selection.graph, stray_size(points.partition().rows(), clusters),
-                                   GraphCutter::most_eigenvectors(clusters) + 2, options.seed);
-
   job.clock.enter("subspaces");
-  result.converged = selection.cut.converged;
+  Clustering result;
+  result.labels = std::move(selection.labels);
   result.missing_points = std::ssize(points.points().missing);
-  result.labels = label_points(points, clusters, selection.cut.labels);
-  const Groups groups = group_by_label(points.ids(), selection.cut.labels, clusters);
+  std::vector<Id> by_slot;
+  for (const Id point : points.ids()) by_slot.push_back(result.labels[point]);
+  const Groups groups = group_by_label(points.ids(), by_slot, selection.candidates[selection.chosen].clusters);
   result.subspaces = fit_subspaces(job.comm, points.atoms(), groups);
-  result.exemplars = choose_exemplars(job.comm, points.atoms(), groups);
+  result.exemplars = choose_exemplars(job.comm, points.atoms(), groups, selection.confidence);
   measure_assignment(job.comm, result.subspaces, points.atoms(), result);
 
   job.clock.enter("collect");
-  result.affinity = points.in_input_order(std::exchange(selection.graph, nullptr)->weights());
-  result.embedding = points.in_input_order(std::exchange(selection.cut.embedding.vectors, {}));
-  result.eigenvalues = selection.cut.embedding.values;
-  result.coefficients = solved
-                            ? std::move(*solved)
-                            : points.in_input_order(std::move(selection.solve->solutions), selection.solve->model);
+  const Range mine = Partition(job.comm, points.count()).mine();
+  result.confidence.assign(selection.confidence.begin() + mine.begin, selection.confidence.begin() + mine.end);
+  result.levels = std::move(selection.levels);
+  result.stability = selection.stability;
+  result.cluster_stability = std::move(selection.cluster_stability);
+  result.verdict = selection.verdict;
+  result.affinity = points.in_input_order(std::exchange(selection.affinity, {}));
+  result.embedding = points.in_input_order(std::exchange(selection.embedding.vectors, {}));
+  result.eigenvalues = selection.embedding.values;
+  result.spectrum = selection.spectrum;
+  result.converged = selection.converged;
+  result.coefficients =
+      solved ? std::move(*solved) : points.in_input_order(std::move(selection.solutions), selection.model);
   result.coefficients.missing_points = result.missing_points;
   result.coefficients.preprocessing.feature_names = source.feature_names;
   result.candidates = std::move(selection.candidates);

@@ -1,5 +1,6 @@
 #include "pipeline/estimate.hpp"
 
+#include "choice/alpha_walk.hpp"
 #include "choice/selection.hpp"
 #include "job/open_points.hpp"
 
@@ -11,8 +12,7 @@ constexpr double kSampleSeconds = 0.3;
 /// The spectral step cannot be sampled. These are typical seconds per point and graph, and per eigenvector.
 constexpr double kGraphSeconds = 3e-6;
 constexpr double kEigenvectorSeconds = 1e-6;
-/// A walk seldom goes further.
-constexpr std::size_t kUsualSteps = 5;
+constexpr int kUsualClusters = 20;
 
 struct Sample {
   double seconds_per_point;  // on one thread
@@ -48,6 +48,7 @@ Estimate estimate_job(Job& job, const PointSource& source, const ClusterOptions&
   PreparedAtoms prepared(job, points.atoms(), points.ids());
   Estimate estimate;
   const double share = static_cast<double>(points.ids().size()) / static_cast<double>(comm.total_threads());
+  std::vector<rules::Step> steps;
   for (const Model& model : models) {
     const BatchSolver solver = prepared.solver(model);
     if (&model == models.data()) estimate.seconds = comm.max(clock.seconds());
@@ -55,13 +56,14 @@ Estimate estimate_job(Job& job, const PointSource& source, const ClusterOptions&
     estimate.seconds += share * sample.seconds_per_point;
     if (models.size() > 1) estimate.alphas.push_back(*model.alpha);
     if (clustering) {
-      const auto graphs = static_cast<double>(candidate_affinities(options, sample.mean_support).size());
-      estimate.seconds +=
-          share * graphs * (kGraphSeconds + kEigenvectorSeconds * options.clusters.value_or(options.max_clusters));
+      const int clusters = options.clusters.value_or(kUsualClusters);
+      const std::size_t graphs =
+          rules::spectral_trials(options, clusters).size() + rules::community_affinities(options).size();
+      estimate.seconds += share * static_cast<double>(graphs) * (kGraphSeconds + kEigenvectorSeconds * clusters);
     }
-    if (AlphaWalk::is_dense(sample.mean_support, std::exchange(estimate.mean_support, sample.mean_support)) ||
-        estimate.alphas.size() == kUsualSteps)
-      break;
+    estimate.mean_support = sample.mean_support;
+    steps.push_back({sample.mean_support});
+    if (!rules::walks_on(steps)) break;
   }
   MemoryNeed need = points.points().need;
   const double expected = budget::expected_support(options.model, points.count(), points.atoms().dimension);

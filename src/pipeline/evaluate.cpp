@@ -40,10 +40,11 @@ Evaluation evaluate(const Communicator& comm, const PointSource& source, const T
     if (same_as[point] != point || points.atoms.scales[point] == 0) classes[point] = -1;
   }
   found.preservation = measure_preservation(comm, *coefficients, classes);
-  const SparseRows affinity = result.affinity ? *result.affinity
-                                              : build_affinity(comm, Partition(comm, source.points()),
-                                                               CoefficientRows::of(coefficients->rows), {})
-                                                    .weights();
+  const SparseRows affinity = result.affinity
+                                  ? *result.affinity
+                                  : build_affinity(comm, Partition(comm, source.points()),
+                                                   std::array{CoefficientRows::of(coefficients->rows)}, {})
+                                        .weights();
   found.connectivity = measure_connectivity(comm, affinity, classes, std::ssize(truth.names));
   if (theory)
     found.guarantees =

@@ -9,6 +9,9 @@ struct Prediction : Assignment {
   std::uint64_t input_identity = 0;
 };
 
+/// Whether more of the points are unlike the model's than chance explains.
+bool looks_unlike(const Assignment& prediction);
+
 /// Expresses each point by the model's exemplars, and labels it by a vote of its largest coefficients. A model
 /// without exemplars takes the nearest subspace.
 ///

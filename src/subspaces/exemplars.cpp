@@ -1,5 +1,6 @@
 #include "subspaces/exemplars.hpp"
 
+#include "comm/gather_rows.hpp"
 #include "comm/partition.hpp"
 #include "core/sampling.hpp"
 #include "kernels/products.hpp"
@@ -17,7 +18,8 @@ constexpr Index kBytesPerSparseValue = 16;
 
 }  // namespace
 
-Exemplars choose_exemplars(const Communicator& comm, const Atoms& atoms, const Groups& groups) {
+Exemplars choose_exemplars(const Communicator& comm, const Atoms& atoms, const Groups& groups,
+                           std::span<const float> confidence) {
   std::vector<Id> members;
   for (const auto& group : groups) members.insert(members.end(), group.begin(), group.end());
   const Matrix few = rows_of(atoms, spread_sample(members, 64));
@@ -33,7 +35,8 @@ Exemplars choose_exemplars(const Communicator& comm, const Atoms& atoms, const G
     labels.resize(ids.size(), label);
   }
   const Range mine = Partition(comm, std::ssize(ids)).mine();
-  Exemplars own{{labels.begin() + mine.begin, labels.begin() + mine.end}, {}, {}};
+  Exemplars own{{labels.begin() + mine.begin, labels.begin() + mine.end}, {}, {}, {}};
+  for (Index i = mine.begin; i < mine.end; ++i) own.confidence.push_back(confidence[ids[i]]);
   comm.together([&] {
     if (!sparse) own.dense.resize(mine.size(), atoms.dimension);
     for (Index i = 0; i < mine.size(); ++i) {
@@ -49,11 +52,7 @@ Exemplars choose_exemplars(const Communicator& comm, const Atoms& atoms, const G
 }
 
 Exemplars gather_exemplars(const Communicator& comm, const Exemplars& own) {
-  Exemplars all{
-      comm.gather(own.labels), {}, {{0}, comm.gather(own.sparse.indices), comm.gather(own.sparse.values)}};
-  std::vector<Index> sizes(own.sparse.rows());
-  for (Index i = 0; i < own.sparse.rows(); ++i) sizes[i] = std::ssize(own.sparse.indices_of(i));
-  for (const Index size : comm.gather(sizes)) all.sparse.offsets.push_back(all.sparse.offsets.back() + size);
+  Exemplars all{comm.gather(own.labels), {}, gather_rows(comm, own.sparse), comm.gather(own.confidence)};
   if (own.dense.cols() > 0) {
     const std::vector<float> values =
         comm.gather(std::vector(own.dense.data(), own.dense.data() + own.dense.size()));

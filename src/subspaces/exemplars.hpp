@@ -6,7 +6,8 @@
 namespace ensc {
 
 /// Collective. This rank's share of an even sample of each group, labelled by the group's number.
-Exemplars choose_exemplars(const Communicator& comm, const Atoms& atoms, const Groups& groups);
+Exemplars choose_exemplars(const Communicator& comm, const Atoms& atoms, const Groups& groups,
+                           std::span<const float> confidence);
 
 /// Collective. All ranks' shares.
 Exemplars gather_exemplars(const Communicator& comm, const Exemplars& own);

@@ -3,29 +3,10 @@
 #include "comm/partition.hpp"
 #include "core/sampling.hpp"
 #include "kernels/products.hpp"
+#include "subspaces/spectrum.hpp"
 
 namespace ensc {
 namespace {
-
-constexpr Index kFirstAxes = 27;
-constexpr Index kMostAxes = 123;
-/// Between neighbouring mean squares: a factor of 2.5 in length.
-constexpr double kClearGap = 6.25;
-/// Below this share of the first mean square, the rest is rounding.
-constexpr double kRounding = 1e-13;
-
-/// A flat spectrum keeps this share of its second mean square.
-constexpr double kFlat = 0.1;
-/// Past this many dimensions, no rule depends on how many more the data spans.
-constexpr Index kAmpleSpan = 96;
-
-/// The dimensions that unit rows span: fewer than their features if some are constant or dependent.
-Index span_of(const Matrix& rows) {
-  const Matrix few = rows(spread_sample(first_ids(rows.rows()), kAmpleSpan), Eigen::indexing::all);
-  const Vector energies = symmetric_eigenpairs(row_products(few, few)).values;
-  const Index rank = (energies.array() > kRounding * energies[0]).count();
-  return rank < few.rows() ? rank : rows.cols();
-}
 
 /// For data whose spectrum decays smoothly.
 Index shared_dimension(Index span, Index mean_size) {
@@ -40,15 +21,13 @@ std::optional<Index> dimension_at_gap(const Vector& energies, Index points, Inde
   for (Index d = std::min({energies.size() - 1, rank, span - 1}); d > 1; --d) {
     // The last values of a nearly square sample fall steeply by chance.
     if (d == rank ? d >= points : d > points / 2) continue;
-    // A spectrum that fades and then ends near the span shows features that are constant within the group.
-    const bool fades_out = 3 * d > 2 * span && energies[d - 1] < kFlat * energies[1];
-    if (energies[d - 1] > kClearGap * energies[d] && !fades_out) return d;
+    if (energies[d - 1] > kClearGap * energies[d] && !fades_out(energies, d, span)) return d;
   }
   // Most real data has a gap after its mean direction. It marks a line only if what follows stays near the edge of
-  // the spectrum of pure noise (the Marchenko-Pastur law).
-  const auto others = static_cast<double>(span - 1);
-  const double edge = (1 - energies[0]) / others * std::pow(1 + std::sqrt(others / static_cast<double>(points)), 2);
-  if (energies[0] > kClearGap * energies[1] && energies[1] < 1.3 * edge) return 1;
+
+  // the spectrum of pure noise.
+  if (energies[0] > kClearGap * energies[1] && energies[1] < 1.3 * noise_edge(1 - energies[0], points, span - 1))
+    return 1;
   return std::nullopt;
 }
 
@@ -69,18 +48,6 @@ Matrix fit_basis(const Atoms& atoms, std::span<const Id> members, Index span, In
       .transpose();
 }
 
-/// Calls visit(local number, distances to the subspaces) for each of this rank's atoms.
-template <class Visit>
-void for_each_distances(const Communicator& comm, const Subspaces& subspaces, const Atoms& atoms, Visit visit) {
-  const Partition partition(comm, atoms.count);
-  partition.for_blocks(comm, [&](Range block) {
-    std::vector<Id> ids(block.size());
-    std::iota(ids.begin(), ids.end(), partition.mine().begin + block.begin);
-    Matrix distances = distances_to(subspaces, atoms, ids);
-    for (Index i = block.begin; i < block.end; ++i) visit(i, distances.row(i - block.begin));
-  });
-}
-
 }  // namespace
 
 Groups group_by_label(std::span<const Id> ids, std::span<const Id> labels, Index count) {
@@ -91,11 +58,19 @@ Groups group_by_label(std::span<const Id> ids, std::span<const Id> labels, Index
   return groups;
 }
 
+Subspaces stack_bases(const std::vector<std::vector<double>>& bases, Index dimension) {
+  Subspaces subspaces;
+  for (const auto& basis : bases) subspaces.dimensions.push_back(static_cast<Id>(std::ssize(basis) / dimension));
+  subspaces.bases.resize(std::reduce(subspaces.dimensions.begin(), subspaces.dimensions.end()), dimension);
+  double* next = subspaces.bases.data();
+  for (const auto& basis : bases) next = std::ranges::copy(basis, next).out;
+  return subspaces;
+}
+
 Subspaces fit_subspaces(const Communicator& comm, const Atoms& atoms, const Groups& groups) {
   std::vector<Id> members;
   for (const auto& group : groups) members.insert(members.end(), group.begin(), group.end());
-  const auto span = static_cast<Index>(
-      comm.max(static_cast<double>(span_of(rows_of(atoms, spread_sample(members, kAmpleSpan))))));
+  const Index span = span_of(comm, atoms, members);
   // A lone group that fills the span is that subspace.
   const Index shared = groups.size() == 1 && span < atoms.dimension
                            ? span
@@ -104,13 +79,7 @@ Subspaces fit_subspaces(const Communicator& comm, const Atoms& atoms, const Grou
     const Matrix basis = groups[group].empty() ? Matrix() : fit_basis(atoms, groups[group], span, shared);
     return std::vector(basis.data(), basis.data() + basis.size());
   });
-  Subspaces subspaces;
-  for (const auto& basis : bases)
-    subspaces.dimensions.push_back(static_cast<Id>(std::ssize(basis) / atoms.dimension));
-  subspaces.bases.resize(std::reduce(subspaces.dimensions.begin(), subspaces.dimensions.end()), atoms.dimension);
-  double* next = subspaces.bases.data();
-  for (const auto& basis : bases) next = std::ranges::copy(basis, next).out;
-  return subspaces;
+  return stack_bases(bases, atoms.dimension);
 }
 
 Matrix distances_to(const Subspaces& subspaces, const Atoms& atoms, std::span<const Id> ids) {
@@ -121,6 +90,17 @@ Matrix distances_to(const Subspaces& subspaces, const Atoms& atoms, std::span<co
         (1 - along.middleCols(first, subspaces.dimensions[c]).rowwise().squaredNorm().array()).max(0).sqrt();
   }
   return distances;
+}
+
+void for_each_distances(const Communicator& comm, const Subspaces& subspaces, const Atoms& atoms,
+                        std::span<const Id> ids,
+                        const std::function<void(Index, Eigen::Ref<Eigen::RowVectorXd>)>& visit) {
+  const Partition partition(comm, std::ssize(ids));
+  partition.for_blocks(comm, [&](Range block) {
+    Matrix distances =
+        distances_to(subspaces, atoms, ids.subspan(partition.mine().begin + block.begin, block.size()));
+    for (Index i = block.begin; i < block.end; ++i) visit(i, distances.row(i - block.begin));
+  });
 }
 
 Subspaces comparable_subspaces(const Subspaces& subspaces, Index points, double share_nearest) {
@@ -146,7 +126,7 @@ std::vector<Id> nearest_subspaces(const Communicator& comm, const Subspaces& sub
   for (Index c = 0; c < weights.size(); ++c)
     weights[c] = 1 / std::sqrt(std::max<Index>(atoms.dimension - subspaces.dimensions[c], 1));
   std::vector<Id> nearest(Partition(comm, atoms.count).mine().size(), -1);
-  for_each_distances(comm, subspaces, atoms, [&](Index i, auto distances) {
+  for_each_distances(comm, subspaces, atoms, first_ids(atoms.count), [&](Index i, auto distances) {
     if (distances.minCoeff() < 1) distances.cwiseProduct(weights).minCoeff(&nearest[i]);  // else it is near none
   });
   return comm.gather(nearest);
@@ -157,7 +137,7 @@ void measure_assignment(const Communicator& comm, const Subspaces& subspaces, co
   const Range mine = Partition(comm, atoms.count).mine();
   assignment.distance.assign(mine.size(), NAN);
   assignment.next_distance.assign(mine.size(), NAN);
-  for_each_distances(comm, subspaces, atoms, [&](Index i, auto distances) {
+  for_each_distances(comm, subspaces, atoms, first_ids(atoms.count), [&](Index i, auto distances) {
     const Id label = assignment.labels[mine.begin + i];
     if (label < 0) return;
     assignment.distance[i] = std::exchange(distances[label], HUGE_VAL);

@@ -76,10 +76,11 @@ TEST(MpiGraph, AffinitiesFollowTheirDefinitions) {
   const Communicator comm(MPI_COMM_WORLD);
   const Matrix rows = grouped_links(600, 4, 9);
   const auto built = [&](const char* name) {
-    return gathered(comm, dense(build_affinity(comm, Partition(comm, 600),
-                                               CoefficientRows::of(own_rows(comm, rows)), Affinity::parse(name))
-                                    .weights(),
-                                600));
+    return gathered(
+        comm, dense(build_affinity(comm, Partition(comm, 600),
+                                   std::array{CoefficientRows::of(own_rows(comm, rows))}, Affinity::parse(name))
+                        .weights(),
+                    600));
   };
   const Matrix units = unit_rows(rows);
   Matrix products = row_products(units, units);

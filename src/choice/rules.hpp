@@ -1,0 +1,100 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "ensc/results.hpp"
+
+// Every rule of the automatic choice that rests on experience, free of graphs and ranks. The benchmark's sections
+// `automatic`, `cluster-count` and `trust` move with them, and docs/accuracy.md explains them.
+namespace ensc::rules {
+
+// The walk over alphas.
+
+inline constexpr std::array kAlphas{3.0, 10.0, 50.0, 200.0, 1000.0, 5000.0, 20000.0};
+/// The walk goes past so many alphas only while the misfit clearly falls.
+constexpr std::size_t kUsualSteps = 4;
+/// Solves with more nonzeros a row neither join the fused graph nor judge candidates.
+constexpr double kMostSparseSupport = 50;
+
+struct Step {
+  double mean_support = 0;
+  double misfit = NAN;  ///< the least among its candidates, if it has any
+};
+
+/// Whether a larger alpha is worth a solve.
+bool walks_on(std::span<const Step> steps);
+
+// The candidates.
+
+struct SpectralTrial {
+  Affinity affinity;
+  std::vector<int> eigenvectors;
+};
+
+constexpr int most_eigenvectors(int clusters) { return clusters + std::max(2, clusters / 4); }
+std::vector<SpectralTrial> spectral_trials(const ClusterOptions& options, int clusters);
+/// The graphs in which to look for communities.
+std::vector<Affinity> community_affinities(const ClusterOptions& options);
+/// The graph that candidates are judged on, and the denser one that gives k and places the last borders.
+constexpr Affinity kJudge{Affinity::Kind::top, 5};
+constexpr Affinity kBroad{Affinity::Kind::top, 10};
+constexpr int kResolutionTries = 7;
+
+/// Groups of fewer points than this are strays: far smaller than a cluster would be.
+double stray_size(Index points, Index clusters);
+
+// The score.
+
+struct Merits {
+  double misfit = 0;
+  double modularity = 0;  ///< on the judge's graph
+  double balance = 0;     ///< the entropy of the clusters' sizes
+  double alpha = 0;
+  Affinity affinity;
+};
+
+/// Each merit counts by how far it lies from the candidates' mean, in standard deviations.
+std::vector<double> scores(std::span<const Merits> candidates);
+
+/// The best so many vote on the labels, and a few more on how stable those are.
+constexpr Index kVoters = 9;
+constexpr Index kConsensusStarts = 3;
+constexpr Index kWitnesses = 16;
+/// A candidate whose misfit is this many times the best one's is plainly wrong, and has no say.
+constexpr double kHopelessMisfit = 1.25;
+
+// A clean union.
+
+/// Pieces of the graph come from this resolution, and from a finer one.
+constexpr double kFinerPieces = 6;
+/// The walk ends once this share of the graph's weight lies within the subspaces, since predict() votes by it.
+constexpr double kAmpleInside = 0.97;
+
+// The number of clusters.
+
+constexpr double kLeastResolution = 1.0 / 32;
+/// Each has 1.41 times the resolution of the last.
+constexpr Index kRungs = 19;
+
+/// `persistence` is the agreement between the rungs on either side.
+double rung_score(double persistence, double modularity, double resolution);
+
+// Near copies.
+
+constexpr Index kCopyProbes = 48;
+constexpr Index kMostNearCopies = 256;
+/// Between the distances to a point's last near copy and to the next point.
+constexpr double kCopyJump = 3;
+/// Fewer groups than this for each cluster may be the clusters themselves.
+constexpr Index kLeastGroupsPerCluster = 4;
+
+// The verdict.
+
+constexpr int kWalkSteps = 4;
+constexpr Index kLeastWitnesses = 3;
+
+/// `even_dimension` is that of the one subspace that the points fill evenly, if they do.
+Verdict verdict(double stability, std::optional<Index> even_dimension);
+
+}  // namespace ensc::rules

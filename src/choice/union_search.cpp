@@ -1,0 +1,66 @@
+#include "choice/union_search.hpp"
+
+#include "community/resolution.hpp"
+#include "core/sampling.hpp"
+#include "subspaces/misfit.hpp"
+
+namespace ensc {
+
+UnionSearch::UnionSearch(Job& job, AlphaWalk& walk, const ClusterOptions& options)
+    : job_(job),
+      walk_(walk),
+      options_(options),
+      finder_(job.comm, walk.points().atoms(), walk.points().ids(), walk.points().multiplicities()) {}
+
+Groups UnionSearch::pieces(const CoarseGraph& graph, double resolution) const {
+  job_.clock.enter("communities");
+  std::vector<Id> labels = graph.project(job_.comm.compute_each<Id>(
+      1, [&](Index) { return find_communities(graph.graph(), resolution, options_.seed).labels; })[0]);
+  const Index count = renumber(labels);
+  job_.clock.enter("subspaces");
+  return group_by_label(first_ids(std::ssize(labels)), labels, count);
+}
+
+std::optional<Finding> UnionSearch::look(std::size_t step) {
+  if (options_.eigenvectors || options_.clusters == 1) return std::nullopt;
+  const int clusters = options_.clusters.value_or(2);
+  const CoarseGraph graph(walk_.weighted(walk_.graph({step}, rules::kJudge)), clusters);
+  const double resolution = std::max(clusters / 20.0, 0.5);
+  Groups all = pieces(graph, resolution);
+  if (!finder_.is_promising(all)) return std::nullopt;
+  std::ranges::move(pieces(graph, rules::kFinerPieces * resolution), std::back_inserter(all));
+  std::optional<CleanUnion> found = finder_.find(all, options_.clusters);
+  if (!found || found->clusters < 2 || found->clusters > options_.clusters.value_or(options_.max_clusters))
+    return std::nullopt;
+  job_.comm.note(
+      fmt::format("{}: the points lie in a clean union of {} subspaces", walk_.name(step), found->clusters));
+  return record(std::move(*found));
+}
+
+Finding UnionSearch::record(CleanUnion found) {
+  const PointSet& points = walk_.points();
+  const auto clusters = static_cast<int>(found.clusters);
+  const Affinity affinity = options_.affinity.value_or(rules::kJudge);
+  const double misfit =
+      job_.comm.max(subspace_misfit(job_.comm, points.atoms(), points.ids(), found.labels, clusters));
+  Finding finding;
+  walk_.walk([&](std::size_t step) -> std::optional<double> {
+    const double inside = walk_.weighted(walk_.graph({step}, affinity)).modularity(found.labels, clusters, 0);
+    finding.candidates.push_back(
+        {walk_.model(step).alpha.value_or(0), affinity, clusters, clusters, misfit, inside, Cutting::subspaces});
+    if (inside < finding.candidates[finding.step].score) return std::nullopt;
+    finding.step = step;
+    return inside < rules::kAmpleInside ? std::optional(misfit) : std::nullopt;
+  });
+  finding.chosen = static_cast<Index>(finding.step);
+  for (Index slot = 0; slot < std::ssize(found.labels); ++slot) {
+    if (found.margins[slot] == 0 && !walk_.solve(finding.step).linked.contains(slot)) found.labels[slot] = -1;
+  }
+  if (!options_.clusters) finding.counts = {{clusters, 1}};
+  finding.labels = std::move(found.labels);
+  finding.agreement = std::move(found.margins);
+  finding.resolution = clusters / 20.0;
+  return finding;
+}
+
+}  // namespace ensc

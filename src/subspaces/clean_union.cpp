@@ -1,0 +1,149 @@
+#include "subspaces/clean_union.hpp"
+
+#include "comm/partition.hpp"
+#include "core/sampling.hpp"
+#include "kernels/products.hpp"
+#include "subspaces/spectrum.hpp"
+
+namespace ensc {
+namespace {
+
+constexpr Index kPromisingPieces = 4;
+constexpr Index kExamples = 9;
+constexpr int kMostRounds = 3;
+/// The share of points that may lie in no subspace. With k given, a class cannot hide among them.
+constexpr double kMostOutliers = 0.02;
+constexpr double kMostOutliersWithK = 0.1;
+/// Under this mean margin, the subspaces are too close for their noise.
+constexpr double kLeastMargin = 0.6;
+/// A point and its copies are a line only if they are as many as a small class, among at most so many such points.
+constexpr Id kLeastLine = 8;
+constexpr Index kMostLines = 200;
+
+}  // namespace
+
+UnionFinder::UnionFinder(const Communicator& comm, const Atoms& atoms, std::span<const Id> ids,
+                         std::span<const Id> copies)
+    : comm_(comm), atoms_(atoms), ids_(ids), copies_(copies), span_(span_of(comm, atoms, ids)) {}
+
+std::vector<Id> UnionFinder::points_of(std::span<const Id> places) const {
+  std::vector<Id> points;
+  for (const Id place : places) points.push_back(ids_[place]);
+  // Copies add no evidence about noise, so they count only where there is nothing else.
+  if (places.size() == 1) points.resize(std::min(copies_[places[0]], kLeastLine), points[0]);
+  return points;
+}
+
+std::vector<UnionFinder::Fitted> UnionFinder::fit(const Groups& groups) const {
+  const auto packed = comm_.compute_each<double>(std::ssize(groups), [&](Index group) {
+    const auto subspace = fit_clean_subspace(atoms_, points_of(groups[group]), span_);
+    if (!subspace) return std::vector<double>();
+    std::vector values(subspace->basis.data(), subspace->basis.data() + subspace->basis.size());
+    values.push_back(subspace->reach);
+    return values;
+  });
+  std::vector<Fitted> fitted;
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    if (packed[group].empty()) continue;
+    const Eigen::Map<const Matrix> basis(packed[group].data(), (std::ssize(packed[group]) - 1) / atoms_.dimension,
+                                         atoms_.dimension);
+    fitted.push_back(
+        {{basis, packed[group].back()}, rows_of(atoms_, points_of(spread_sample(groups[group], kExamples)))});
+  }
+  return fitted;
+}
+
+/// Drops each subspace whose points mostly lie in smaller ones or, with `nested`, in larger ones.
+void UnionFinder::drop_repeats(std::vector<Fitted>& fitted, bool nested) const {
+  std::ranges::stable_sort(fitted, {},
+                           [&](const Fitted& one) { return one.subspace.basis.rows() * (nested ? -1 : 1); });
+  std::vector<Id> kept;
+  for (Id i = 0; comm_.is_root() && i < std::ssize(fitted); ++i) {
+    const Matrix& examples = fitted[i].examples;
+    Eigen::ArrayX<bool> held = Eigen::ArrayX<bool>::Constant(examples.rows(), false);
+    for (const Id other : kept)
+      held = held || fitted[other].subspace.distances(examples).array() <= fitted[other].subspace.reach;
+    if (2 * held.count() <= held.size()) kept.push_back(i);
+  }
+  comm_.broadcast(kept);
+  std::vector<Fitted> all = std::exchange(fitted, {});
+  for (const Id i : kept) fitted.push_back(std::move(all[i]));
+}
+
+UnionFinder::Placement UnionFinder::place(const std::vector<Fitted>& fitted) const {
+  std::vector<std::vector<double>> bases;
+  // Noise leaves a larger subspace in fewer directions, so its distances count for more.
+  Eigen::RowVectorXd weights(fitted.size());
+  for (const auto& [subspace, examples] : fitted) {
+    weights[std::ssize(bases)] = 1 / std::sqrt(span_ - subspace.basis.rows());
+    bases.emplace_back(subspace.basis.data(), subspace.basis.data() + subspace.basis.size());
+  }
+  const Index own = Partition(comm_, std::ssize(ids_)).mine().size();
+  std::vector<Id> labels(own);
+  std::vector<float> margins(own);
+  std::vector<char> is_held(own);
+  for_each_distances(comm_, stack_bases(bases, atoms_.dimension), atoms_, ids_, [&](Index i, auto distances) {
+    // Among subspaces that all hold a point exactly, the smallest takes it.
+    Eigen::RowVectorXd weighted = distances.cwiseMax(1e-6).cwiseProduct(weights);
+    const double least = weighted.minCoeff(&labels[i]);
+    if (distances[labels[i]] > fitted[labels[i]].subspace.reach) return;
+    is_held[i] = 1;
+    weighted[labels[i]] = HUGE_VAL;
+    margins[i] = static_cast<float>(1 - std::pow(least / weighted.minCoeff(), 2));
+  });
+  Placement placement{{std::ssize(fitted), comm_.gather(labels), comm_.gather(margins)},
+                      Groups(fitted.size()),
+                      comm_.gather(is_held)};
+  for (Id i = 0; i < std::ssize(ids_); ++i) {
+    if (placement.is_held[i] != 0) placement.members[placement.found.labels[i]].push_back(i);
+  }
+  return placement;
+}
+
+bool UnionFinder::is_promising(Groups pieces) const {
+  std::ranges::stable_sort(pieces, std::greater(), &Groups::value_type::size);
+  pieces.resize(std::min(std::ssize(pieces), kPromisingPieces));
+  return !fit(pieces).empty();
+}
+
+std::optional<CleanUnion> UnionFinder::find(const Groups& pieces, std::optional<int> clusters) const {
+  Groups open;
+  for (Id i = 0; i < std::ssize(ids_); ++i) {
+    if (copies_[i] >= kLeastLine) open.push_back({i});
+  }
+  if (std::ssize(open) > kMostLines) open.clear();
+  open.insert(open.end(), pieces.begin(), pieces.end());
+  std::vector<Fitted> fitted;
+  Placement placement;
+  // Each round fits what is left of the pieces, and then each subspace again on all its points.
+  for (int round = 0; round < kMostRounds; ++round) {
+    std::vector<Fitted> more = fit(open);
+    if (more.empty()) break;
+    std::ranges::move(more, std::back_inserter(fitted));
+    drop_repeats(fitted, false);
+    fitted = fit(place(fitted).members);
+    drop_repeats(fitted, false);
+    if (std::ssize(fitted) != clusters) drop_repeats(fitted, true);
+    if (fitted.empty()) break;
+    placement = place(fitted);
+    open = pieces;
+    open.push_back(first_ids(std::ssize(ids_)));
+    for (auto& piece : open) std::erase_if(piece, [&](Id i) { return placement.is_held[i] != 0; });
+  }
+  if (fitted.empty() || std::ssize(fitted) != clusters.value_or(std::ssize(fitted)) ||
+      std::ranges::any_of(placement.members, &Groups::value_type::empty))
+    return std::nullopt;
+  double points = 0;
+  double held = 0;
+  double margin = 0;
+  for (std::size_t i = 0; i < ids_.size(); ++i) {
+    points += copies_[i];
+    held += placement.is_held[i] * copies_[i];
+    margin += static_cast<double>(placement.found.margins[i]) * copies_[i];
+  }
+  if (held < (1 - (clusters ? kMostOutliersWithK : kMostOutliers)) * points || margin < kLeastMargin * held)
+    return std::nullopt;
+  return std::move(placement.found);
+}
+
+}  // namespace ensc
