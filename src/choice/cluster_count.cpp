@@ -44,10 +44,11 @@ ClusterCount weigh_cluster_counts(const VolumeGraph& graph, Index most, std::uin
   for (Index rung = 1; rung + 1 < rules::kRungs; ++rung) {
     const Communities here = communities(rung, 0);
     const Index clusters = count_clusters(coarse, here, graph.graph().partition().rows());
-    if (clusters < 2) continue;
+    const double quality = modularity(coarse, here);
+    if (clusters < 2 || (clusters > most && !rungs.empty() && quality < rules::kLeastModularityPastLimit)) continue;
     const double persistence = agreement(coarse, communities(rung - 1, 0), communities(rung + 1, 1));
-    rungs.push_back(
-        {rules::rung_score(persistence, modularity(coarse, here), resolution_of(rung)), persistence, clusters});
+    if (!rules::stands_out(persistence, quality)) continue;
+    rungs.push_back({rules::rung_score(persistence, quality, resolution_of(rung)), persistence, clusters});
   }
   comm.broadcast(rungs);  // ranks act on them, so they must agree to the bit
   if (rungs.empty()) return {};

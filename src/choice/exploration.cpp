@@ -10,19 +10,22 @@
 namespace ensc {
 namespace {
 
-/// Best first. It is one cluster for noise, and for too few points.
-std::vector<CountEvidence> estimate_count(Job& job, AlphaWalk& walk, const ClusterOptions& options, Index most) {
-  const Communicator& comm = job.comm;
-  const PointSet& points = walk.points();
-  // The sparse solve with the largest alpha counts as much as all the others.
+/// The fused graph, in which the sparse solve with the largest alpha counts as much as all the others.
+VolumeGraph broad_graph(AlphaWalk& walk, const ClusterOptions& options) {
   AlphaWalk::Steps steps = walk.sparse_steps();
   steps.resize(2 * steps.size() - 1, steps.back());
-  const ClusterCount count = weigh_cluster_counts(
-      walk.weighted(walk.graph(steps, options.affinity.value_or(rules::kBroad))), most, options.seed);
+  return walk.weighted(walk.graph(steps, options.affinity.value_or(rules::kBroad)));
+}
+
+/// It is one cluster, with no persistence, for noise.
+ClusterCount estimate_count(Job& job, AlphaWalk& walk, const ClusterOptions& options, Index most) {
+  const Communicator& comm = job.comm;
+  const PointSet& points = walk.points();
+  ClusterCount count = weigh_cluster_counts(broad_graph(walk, options), most, options.seed);
   const auto even_dimension = evenly_filled_dimension(comm, points.atoms(), points.ids());
-  if (count.evidence.empty() || rules::verdict(count.persistence, even_dimension) == Verdict::no_structure) {
+  if (count.evidence.empty() || rules::are_patches(count.persistence, even_dimension)) {
     comm.note("estimated k = 1: no clusters stand out");
-    return {{1, 0}};
+    return {{{1, 0}}, 0};
   }
   std::string runners_up;
   for (std::size_t i = 1; i < std::min<std::size_t>(count.evidence.size(), 5); ++i)
@@ -32,7 +35,7 @@ std::vector<CountEvidence> estimate_count(Job& job, AlphaWalk& walk, const Clust
   if (count.is_cut_short)
     comm.warn(Note::Topic::unclear_count,
               fmt::format("there seem to be more than {} clusters; try a larger `max_clusters`", most));
-  return count.evidence;
+  return count;
 }
 
 /// The best trials, less those that are plainly wrong.
@@ -64,8 +67,7 @@ Finding decide(Job& job, AlphaWalk& walk, const ClusterOptions& options, Pool& p
   if (!options.eigenvectors) {
     finding.labels =
         comm.gather(find_consensus(comm, best_labels(trials, rules::kVoters), clusters, rules::kConsensusStarts));
-    walk.weighted(walk.graph(walk.sparse_steps(), options.affinity.value_or(rules::kBroad)))
-        .polish(finding.labels, clusters, finding.resolution);
+    broad_graph(walk, options).polish(finding.labels, clusters, finding.resolution, rules::kLeastBorderGain);
     std::copy_n(finding.labels.begin() + walk.points().partition().mine().begin, own.size(), own.begin());
   }
   if (std::ssize(trials) >= rules::kLeastWitnesses)
@@ -89,8 +91,7 @@ Finding explore(Job& job, AlphaWalk& walk, ClusterOptions options) {
   const ClusterOptions given = options;
   UnionSearch search(job, walk, given);
   std::optional<Finding> clean;
-  std::vector<CountEvidence> counts;
-  bool is_noise = false;
+  ClusterCount count{{{1, 0}}, NAN};
   if (!given.clusters) {
     const Index slots = walk.points().partition().rows();
     const auto most =
@@ -99,17 +100,15 @@ Finding explore(Job& job, AlphaWalk& walk, ClusterOptions options) {
       job.comm.warn(Note::Topic::unclear_count,
                     fmt::format("{} distinct points{} are too few to estimate k, so it is 1; give `clusters`",
                                 slots, given.eigenvectors == 1 ? " and one eigenvector" : ""));
-      counts = {{1, 0}};
     } else {
       walk.walk([&](std::size_t step) {
         return (clean = search.look(step)) ? std::nullopt : std::optional<double>(NAN);
       });
       if (clean) return std::move(*clean);
-      counts = estimate_count(job, walk, given, most);
-      is_noise = counts[0].clusters == 1;
+      count = estimate_count(job, walk, given, most);
     }
-    options.clusters = counts[0].clusters;
-    require_memory(job.comm, budget::graph_cut(job.comm, slots, rules::most_eigenvectors(counts[0].clusters)),
+    options.clusters = count.evidence[0].clusters;
+    require_memory(job.comm, budget::graph_cut(job.comm, slots, rules::most_eigenvectors(*options.clusters)),
                    "give a smaller `max_clusters`, or use more nodes");
   }
   Finding finding;
@@ -124,8 +123,8 @@ Finding explore(Job& job, AlphaWalk& walk, ClusterOptions options) {
     pool.add_fused();
     finding = decide(job, walk, options, pool);
   }
-  finding.counts = std::move(counts);
-  finding.is_noise = is_noise;
+  if (!given.clusters) finding.counts = std::move(count.evidence);
+  finding.persistence = count.persistence;
   return finding;
 }
 

@@ -12,7 +12,7 @@ struct Finding {
   std::vector<CountEvidence> counts;
   std::vector<Id> labels;        ///< empty if the chosen candidate's plain spectral step gives them
   std::vector<float> agreement;  ///< how stable each slot's cluster is; empty if there was nothing to compare
-  bool is_noise = false;         ///< no number of clusters was found
+  double persistence = NAN;      ///< of the number of clusters, if it was estimated; 0 for noise
   double resolution = 1;         ///< at which a graph has about that many communities
 };
 

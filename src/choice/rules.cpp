@@ -74,11 +74,15 @@ double rung_score(double persistence, double modularity, double resolution) {
   return persistence + modularity - 0.01 * std::pow(std::log2(resolution / usual_resolution), 2);
 }
 
-Verdict verdict(double stability, std::optional<Index> even_dimension) {
-  if (std::isnan(stability)) return Verdict::not_assessed;
+bool are_patches(double stability, std::optional<Index> even_dimension) {
   // Chance gaps cut a circle or a sphere in the same places under any settings.
-  const bool is_even = even_dimension && (*even_dimension <= 3 || stability < kStrongStability);
-  if (is_even || stability < kNoiseStability) return Verdict::no_structure;
+  return even_dimension && (*even_dimension <= 3 || stability < kStrongStability);
+}
+
+Verdict verdict(double stability, std::optional<Index> even_dimension, double persistence) {
+  if (std::isnan(stability)) return Verdict::not_assessed;
+  if (are_patches(stability, even_dimension) || stability < kNoiseStability) return Verdict::no_structure;
+  stability = std::fmin(stability, persistence);
   return stability < kFairStability     ? Verdict::weak
          : stability < kStrongStability ? Verdict::fair
                                         : Verdict::strong;

@@ -6,7 +6,7 @@
 #include "ensc/results.hpp"
 
 // Every rule of the automatic choice that rests on experience, free of graphs and ranks. The benchmark's sections
-// `automatic`, `cluster-count` and `trust` move with them, and docs/accuracy.md explains them.
+// `automatic` and `cluster-count` move with them, and docs/accuracy.md explains them.
 namespace ensc::rules {
 
 // The walk over alphas.
@@ -64,6 +64,9 @@ constexpr Index kWitnesses = 16;
 /// A candidate whose misfit is this many times the best one's is plainly wrong, and has no say.
 constexpr double kHopelessMisfit = 1.25;
 
+/// A point leaves the consensus for another cluster only if that gains this share of its volume.
+constexpr double kLeastBorderGain = 0.1;
+
 // A clean union.
 
 /// Pieces of the graph come from this resolution, and from a finer one.
@@ -76,6 +79,12 @@ constexpr double kAmpleInside = 0.97;
 constexpr double kLeastResolution = 1.0 / 32;
 /// Each has 1.41 times the resolution of the last.
 constexpr Index kRungs = 19;
+
+/// More clusters than the limit are believed only if they are all but disconnected.
+constexpr double kLeastModularityPastLimit = 0.9;
+
+/// Whether communities are more than the chance ones of a random graph, which persist too once they are tiny.
+constexpr bool stands_out(double persistence, double modularity) { return modularity > 0.4 || persistence > 0.8; }
 
 /// `persistence` is the agreement between the rungs on either side.
 double rung_score(double persistence, double modularity, double resolution);
@@ -94,7 +103,9 @@ constexpr Index kLeastGroupsPerCluster = 4;
 constexpr int kWalkSteps = 4;
 constexpr Index kLeastWitnesses = 3;
 
-/// `even_dimension` is that of the one subspace that the points fill evenly, if they do.
-Verdict verdict(double stability, std::optional<Index> even_dimension);
+/// Whether clusters are mere patches of the one subspace that the points fill evenly, if they do.
+bool are_patches(double stability, std::optional<Index> even_dimension);
+/// `persistence` is that of an estimated number of clusters, and otherwise NaN.
+Verdict verdict(double stability, std::optional<Index> even_dimension, double persistence = NAN);
 
 }  // namespace ensc::rules

@@ -25,7 +25,7 @@ namespace {
 void assess(Job& job, const PointSet& points, const Finding& finding, Selection& selection) {
   const int clusters = finding.candidates[finding.chosen].clusters;
   selection.cluster_stability.assign(clusters, NAN);
-  if (finding.is_noise) selection.verdict = Verdict::no_structure;
+  if (finding.persistence == 0) selection.verdict = Verdict::no_structure;
   if (finding.agreement.empty()) return;
   Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(clusters);
   Eigen::ArrayXd sizes = sums;
@@ -40,7 +40,8 @@ void assess(Job& job, const PointSet& points, const Finding& finding, Selection&
   selection.verdict =
       finding.candidates[finding.chosen].cutting == Cutting::subspaces
           ? Verdict::strong
-          : rules::verdict(selection.stability, evenly_filled_dimension(job.comm, points.atoms(), points.ids()));
+          : rules::verdict(selection.stability, evenly_filled_dimension(job.comm, points.atoms(), points.ids()),
+                           finding.persistence);
 }
 
 /// Fills what goes by point. `graph` is one of the walk's.

@@ -56,7 +56,7 @@ Vector VolumeGraph::volumes_by(std::span<const Id> labels, Index count) const {
   return graph_.comm().total(sums);
 }
 
-void VolumeGraph::polish(std::vector<Id>& labels, Index count, double resolution) const {
+void VolumeGraph::polish(std::vector<Id>& labels, Index count, double resolution, double least_gain) const {
   const SparseRows& weights = graph_.weights();
   const Index first = graph_.partition().mine().begin;
   const auto moves = [&](Id label) { return label >= 0 && label < count; };
@@ -74,7 +74,7 @@ void VolumeGraph::polish(std::vector<Id>& labels, Index count, double resolution
             links.add(other, weights.values[entry]);
         }
         others[label] -= volumes_[i];
-        own[i] = best_label(links, others, resolution * volumes_[i] / volume_, label, 0);
+        own[i] = best_label(links, others, resolution * volumes_[i] / volume_, label, least_gain * volumes_[i]);
         others[label] = volumes[label];
       }
     });

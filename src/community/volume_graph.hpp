@@ -16,8 +16,9 @@ class VolumeGraph {
   /// Of this rank's vertices: the degree, and a typical degree for each further point.
   [[nodiscard]] const std::vector<double>& volumes() const { return volumes_; }
 
-  /// Moves vertices among the first `count` labels where that raises the modularity, and leaves none of them empty.
-  void polish(std::vector<Id>& labels, Index count, double resolution) const;
+  /// Moves vertices among the first `count` labels where modularity rises by `least_gain` of their volume, and
+  /// leaves none of them empty.
+  void polish(std::vector<Id>& labels, Index count, double resolution, double least_gain = 0) const;
   /// The graph between the first `count` labels.
   [[nodiscard]] SmallGraph between(std::span<const Id> labels, Index count) const;
   /// The weight inside clusters less `resolution` times what chance would put there, as a share of all weight.

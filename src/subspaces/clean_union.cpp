@@ -3,6 +3,7 @@
 #include "comm/partition.hpp"
 #include "core/sampling.hpp"
 #include "kernels/products.hpp"
+#include "subspaces/evenness.hpp"
 #include "subspaces/spectrum.hpp"
 
 namespace ensc {
@@ -14,11 +15,12 @@ constexpr int kMostRounds = 3;
 /// The share of points that may lie in no subspace. With k given, a class cannot hide among them.
 constexpr double kMostOutliers = 0.02;
 constexpr double kMostOutliersWithK = 0.1;
-/// Under this mean margin, the subspaces are too close for their noise.
-constexpr double kLeastMargin = 0.6;
+/// Under this mean margin, the subspaces are too close for their noise, or are mere patches of one larger subspace.
+constexpr double kLeastMargin = 0.85;
 /// A point and its copies are a line only if they are as many as a small class, among at most so many such points.
 constexpr Id kLeastLine = 8;
 constexpr Index kMostLines = 200;
+constexpr Index kClumpSample = 200;
 
 }  // namespace
 
@@ -47,16 +49,17 @@ std::vector<UnionFinder::Fitted> UnionFinder::fit(const Groups& groups) const {
     if (packed[group].empty()) continue;
     const Eigen::Map<const Matrix> basis(packed[group].data(), (std::ssize(packed[group]) - 1) / atoms_.dimension,
                                          atoms_.dimension);
-    fitted.push_back(
-        {{basis, packed[group].back()}, rows_of(atoms_, points_of(spread_sample(groups[group], kExamples)))});
+    fitted.push_back({{basis, packed[group].back()},
+                      rows_of(atoms_, points_of(spread_sample(groups[group], kExamples))),
+                      std::ssize(groups[group])});
   }
   return fitted;
 }
 
-/// Drops each subspace whose points mostly lie in smaller ones or, with `nested`, in larger ones.
-void UnionFinder::drop_repeats(std::vector<Fitted>& fitted, bool nested) const {
-  std::ranges::stable_sort(fitted, {},
-                           [&](const Fitted& one) { return one.subspace.basis.rows() * (nested ? -1 : 1); });
+/// Drops each subspace whose points mostly lie in those of lower rank.
+void UnionFinder::drop_repeats(std::vector<Fitted>& fitted,
+                               const std::function<std::pair<double, Index>(const Fitted&)>& rank) const {
+  std::ranges::stable_sort(fitted, {}, rank);
   std::vector<Id> kept;
   for (Id i = 0; comm_.is_root() && i < std::ssize(fitted); ++i) {
     const Matrix& examples = fitted[i].examples;
@@ -74,7 +77,7 @@ UnionFinder::Placement UnionFinder::place(const std::vector<Fitted>& fitted) con
   std::vector<std::vector<double>> bases;
   // Noise leaves a larger subspace in fewer directions, so its distances count for more.
   Eigen::RowVectorXd weights(fitted.size());
-  for (const auto& [subspace, examples] : fitted) {
+  for (const auto& [subspace, examples, members] : fitted) {
     weights[std::ssize(bases)] = 1 / std::sqrt(span_ - subspace.basis.rows());
     bases.emplace_back(subspace.basis.data(), subspace.basis.data() + subspace.basis.size());
   }
@@ -120,10 +123,16 @@ std::optional<CleanUnion> UnionFinder::find(const Groups& pieces, std::optional<
     std::vector<Fitted> more = fit(open);
     if (more.empty()) break;
     std::ranges::move(more, std::back_inserter(fitted));
-    drop_repeats(fitted, false);
+    // A patch may pass for a noisy line, and a piece of two subspaces for their sum. The cleanest and smallest
+    // stay.
+    drop_repeats(fitted, [](const Fitted& one) {
+      return std::pair(one.subspace.reach * std::sqrt(one.subspace.basis.rows()), 0);
+    });
     fitted = fit(place(fitted).members);
-    drop_repeats(fitted, false);
-    if (std::ssize(fitted) != clusters) drop_repeats(fitted, true);
+    // A subspace that lies within another is no class of its own.
+    for (const int sign : {1, -1})
+      drop_repeats(fitted,
+                   [&](const Fitted& one) { return std::pair(sign * one.subspace.basis.rows(), -one.members); });
     if (fitted.empty()) break;
     placement = place(fitted);
     open = pieces;
@@ -131,19 +140,33 @@ std::optional<CleanUnion> UnionFinder::find(const Groups& pieces, std::optional<
     for (auto& piece : open) std::erase_if(piece, [&](Id i) { return placement.is_held[i] != 0; });
   }
   if (fitted.empty() || std::ssize(fitted) != clusters.value_or(std::ssize(fitted)) ||
-      std::ranges::any_of(placement.members, &Groups::value_type::empty))
-    return std::nullopt;
-  double points = 0;
-  double held = 0;
-  double margin = 0;
-  for (std::size_t i = 0; i < ids_.size(); ++i) {
-    points += copies_[i];
-    held += placement.is_held[i] * copies_[i];
-    margin += static_cast<double>(placement.found.margins[i]) * copies_[i];
-  }
-  if (held < (1 - (clusters ? kMostOutliersWithK : kMostOutliers)) * points || margin < kLeastMargin * held)
+      !is_convincing(fitted, placement, clusters.has_value()))
     return std::nullopt;
   return std::move(placement.found);
+}
+
+bool UnionFinder::is_convincing(const std::vector<Fitted>& fitted, const Placement& placement,
+                                bool k_is_given) const {
+  double held = 0;
+  for (const auto& members : placement.members) {
+    double margins = 0;
+    for (const Id i : members) {
+      held += copies_[i];
+      margins += placement.found.margins[i];
+    }
+    if (margins <= kLeastMargin * static_cast<double>(members.size())) return false;
+  }
+  if (held <
+      (1 - (k_is_given ? kMostOutliersWithK : kMostOutliers)) * std::reduce(copies_.begin(), copies_.end(), 0.0))
+    return false;
+  if (k_is_given) return true;
+  // Two tight blobs span a plane, but they are two clusters.
+  const auto are_clumped = comm_.compute_each<char>(std::ssize(fitted), [&](Index i) {
+    const Matrix rows = rows_of(atoms_, points_of(spread_sample(placement.members[i], kClumpSample)));
+    const double chance = 0.3 + 6 / std::sqrt(rows.rows());
+    return std::vector<char>(unevenness(row_products(rows, fitted[i].subspace.basis)) > chance ? 1 : 0);
+  });
+  return std::ranges::all_of(are_clumped, &std::vector<char>::empty);
 }
 
 }  // namespace ensc

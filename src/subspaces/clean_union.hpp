@@ -29,6 +29,7 @@ class UnionFinder {
   struct Fitted {
     CleanSubspace subspace;
     Matrix examples;  // a few of its points
+    Index members = 0;
   };
   struct Placement {
     CleanUnion found;
@@ -37,7 +38,10 @@ class UnionFinder {
   };
   [[nodiscard]] std::vector<Id> points_of(std::span<const Id> places) const;
   [[nodiscard]] std::vector<Fitted> fit(const Groups& groups) const;
-  void drop_repeats(std::vector<Fitted>& fitted, bool nested) const;
+  void drop_repeats(std::vector<Fitted>& fitted,
+                    const std::function<std::pair<double, Index>(const Fitted&)>& rank) const;
+  [[nodiscard]] bool is_convincing(const std::vector<Fitted>& fitted, const Placement& placement,
+                                   bool k_is_given) const;
   [[nodiscard]] Placement place(const std::vector<Fitted>& fitted) const;
 
   const Communicator& comm_;

@@ -34,18 +34,19 @@ Index test_evenness(const Atoms& atoms, std::span<const Id> ids) {
   if (dimension > kMostEvenDimension || rows.rows() < 4 * dimension) return 0;
   // A subspace that leaves out some points leaves out structure.
   if (subspace && (subspace->distances(rows).array() > subspace->reach).count() > rows.rows() / 100) return 0;
-  if (dimension == 1) return 1;
-  Random random(0);
-  const Matrix even = Matrix::NullaryExpr(rows.rows(), dimension, [&] { return random.normal(); });
-  const Matrix inside = product(rows, principal_axes(rows, dimension, 2).vectors);
-  // The Kullback-Leibler divergence from even, by the estimate of Kozachenko and Leonenko, against its standard
-  // error.
-  const double divergence =
-      static_cast<double>(dimension - 1) * (mean_log_spacing(even) - mean_log_spacing(inside));
-  return divergence < 0.05 + 7 / std::sqrt(rows.rows()) ? dimension : 0;
+  return unevenness(product(rows, principal_axes(rows, dimension, 2).vectors)) < 0.05 + 7 / std::sqrt(rows.rows())
+             ? dimension
+             : 0;
 }
 
 }  // namespace
+
+double unevenness(const Matrix& rows) {
+  if (rows.cols() == 1) return 0;
+  Random random(0);
+  const Matrix even = Matrix::NullaryExpr(rows.rows(), rows.cols(), [&] { return random.normal(); });
+  return static_cast<double>(rows.cols() - 1) * (mean_log_spacing(even) - mean_log_spacing(rows));
+}
 
 std::optional<Index> evenly_filled_dimension(const Communicator& comm, const Atoms& atoms,
                                              std::span<const Id> ids) {

@@ -19,7 +19,19 @@ Index span_of(const Matrix& rows) {
 }
 
 Index span_of(const Communicator& comm, const Atoms& atoms, std::span<const Id> ids) {
-  return static_cast<Index>(comm.max(static_cast<double>(span_of(rows_of(atoms, spread_sample(ids, kAmpleSpan))))));
+  const auto find = [&] {
+    if (const Index span = span_of(rows_of(atoms, spread_sample(ids, kAmpleSpan)));
+        span == atoms.dimension || std::ssize(ids) <= kAmpleSpan)
+      return span;
+    // A sample may miss a rare class, but random sums of all points do not.
+    Matrix sums = Matrix::Zero(kAmpleSpan, atoms.dimension);
+    for (Index i = 0; i < std::ssize(ids); ++i) {
+      const double weight = Random(0, i).centred();
+      atoms.subtract(ids.subspan(i, 1), &weight, sums.row(i % kAmpleSpan).data());
+    }
+    return span_of(sums);
+  };
+  return comm.compute_each<Index>(1, [&](Index) { return std::vector{find()}; })[0][0];
 }
 
 double noise_edge(double total, Index points, Index dimensions) {

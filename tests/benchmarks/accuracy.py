@@ -2,28 +2,51 @@
 
 import statistics
 
-from measure import header, row
-from workloads import LABELLED, MNIST_RECIPE, Workloads
+import numpy as np
+from measure import Measured, header, row
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
+from scipy.stats import mannwhitneyu, spearmanr
+from speed import peer
+from workloads import LABELLED, MNIST_RECIPE, SEVEN, TWELVE, Workloads
+
+MOST_POINTS_FOR_PEERS = 30_000
+
+
+def right_points(run: Measured) -> NDArray[np.bool_]:
+    labels, classes = run.read("labels"), run.read("truth/classes")
+    counts = np.zeros((labels.max() + 2, classes.max() + 1))
+    np.add.at(counts, (labels, classes), 1)
+    clusters, matched = linear_sum_assignment(counts[:-1], maximize=True)
+    class_of = np.full(len(counts), -1)
+    class_of[clusters] = matched
+    return np.asarray(class_of[labels] == classes)
+
+
+def confidence_auc(run: Measured) -> float:
+    """The chance that a right point has more confidence than a wrong one."""
+    confidence, right = run.read("points/confidence"), right_points(run)
+    return float(mannwhitneyu(confidence[right], confidence[~right]).statistic / (right.sum() * (~right).sum()))
 
 
 def automatic(sets: Workloads, seeds: int) -> None:
-    header("Set", "k", "Default seed", f"Median of {seeds} seeds", "Chosen")
-    firsts, medians = [], []
+    header("Set", "k", "ensc", f"Median of {seeds} seeds", "k-means", "Leiden", "Stability", "AUC", "Verdict")
+    table = {}
     for name, (truth, count) in LABELLED.items():
-        runs = [
-            sets.ensc("cluster", sets.real(name), "-k", count, "--truth", truth, "--seed", seed)
-            for seed in range(seeds)
-        ]
-        firsts.append(runs[0].accuracy)
-        medians.append(statistics.median(run.accuracy for run in runs))
-        row(
-            name,
-            count,
-            f"{firsts[-1]:.2f}",
-            f"{medians[-1]:.2f}",
-            runs[0].field("settings").partition("0.9, ")[2],
-        )
-    row("Mean", "", f"{statistics.mean(firsts):.2f}", f"{statistics.mean(medians):.2f}", "")
+        line = ("cluster", sets.real(name), "-k", count, "--truth", truth, "--seed")
+        others = [sets.ensc(*line, seed).accuracy for seed in range(1, seeds)]
+        run = sets.ensc(*line, 0)
+        is_small = len(run.read("labels")) <= MOST_POINTS_FOR_PEERS
+        peers = peer("clusterers", sets.real(name), "--result", run.result) if is_small else [np.nan] * 2
+        accuracies = [run.accuracy, statistics.median([run.accuracy, *others]), *peers]
+        table[name] = [*accuracies, float(run.field("stability")), confidence_auc(run)]
+        cells = [f"{value:.1f}".replace("nan", "") for value in accuracies] + [f"{value:.2f}" for value in table[name][4:]]
+        row(name.partition(".")[0], count, *cells, run.field("verdict").partition(":")[0])
+    for title, names in (("the first seven", SEVEN), ("the other twelve", TWELVE)):
+        means = np.mean([table[name] for name in names], axis=0)
+        row(f"Mean of {title}", "", *(f"{value:.1f}".replace("nan", "") for value in means[:4]), "", "", "")
+    columns = np.array(list(table.values())).T
+    print(f"\nStability against accuracy: Spearman {spearmanr(columns[0], columns[4])[0]:.2f}. Mean AUC {columns[5].mean():.3f}.")
 
 
 def cost_of_choice(sets: Workloads) -> None:
@@ -34,11 +57,14 @@ def cost_of_choice(sets: Workloads) -> None:
 
 
 def cluster_count(sets: Workloads) -> None:
-    header("Set", "Classes", "Estimate", "Runners-up")
+    header("Set", "Classes", "Estimate", "ARI")
+    scores = []
     for name, (truth, count) in LABELLED.items():
-        counts = sets.ensc("cluster", sets.real(name), "-k auto --truth", truth).read("cluster_counts/clusters")
-        row(name, count, counts[0], ", ".join(map(str, counts[1:5])))
-    counts_tried = (2, 3, 5, 8, 13, 21, 34, 50)
+        run = sets.ensc("cluster", sets.real(name), "-k auto --truth", truth)
+        scores.append(float(run.field("ARI")))
+        row(name.partition(".")[0], count, run.read("cluster_counts/clusters")[0], f"{scores[-1]:.2f}")
+    row("Mean", "", "", f"{statistics.mean(scores):.2f}")
+    counts_tried = (1, 2, 3, 5, 8, 13, 21, 50)
     cases = [(count, dimension) for count in counts_tried for dimension in (2, 4, 8)]
     right = sum(
         sets.ensc("cluster", sets.union(count, dimension, 50, 80 * count, 0.2, "--seed 7"), "-k auto").read(
@@ -47,7 +73,7 @@ def cluster_count(sets: Workloads) -> None:
         == count
         for count, dimension in cases
     )
-    row("Generated unions", "2 to 50", f"right in {right} of {len(cases)}", "")
+    row("Generated unions", "1 to 50", f"right in {right} of {len(cases)}", "")
 
 
 def motions(sets: Workloads) -> None:

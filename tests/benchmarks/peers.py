@@ -83,6 +83,36 @@ def spectral(args: argparse.Namespace, file: h5py.File) -> None:
     print(time.perf_counter() - start, adjusted_rand_score(file["labels"][:], labels))
 
 
+def clusterers(args: argparse.Namespace, file: h5py.File) -> None:
+    """The accuracy of k-means, then of Leiden on the 15 nearest neighbours with the resolution bisected for k.
+
+    A result gives the known classes.
+    """
+    import random
+
+    import igraph
+    from scipy.optimize import linear_sum_assignment
+    from sklearn.cluster import KMeans
+    from sklearn.metrics.cluster import contingency_matrix
+    from sklearn.neighbors import kneighbors_graph
+
+    with h5py.File(args.result) as result:
+        classes = result["truth/classes"][:]
+    points, count = file["X"][:].astype(np.float32), classes.max() + 1
+    graph = igraph.Graph(len(points), np.transpose(kneighbors_graph(points, 15).nonzero()).tolist()).simplify()
+    random.seed(0)
+    low, high = 1e-4, 100.0
+    for _ in range(20):
+        resolution = (low * high) ** 0.5
+        communities = graph.community_leiden("modularity", None, resolution)
+        if len(communities) == count:
+            break
+        low, high = (resolution, high) if len(communities) < count else (low, resolution)
+    for labels in (KMeans(count, n_init=10, random_state=0).fit_predict(points), communities.membership):
+        counts = contingency_matrix(classes, labels)
+        print(100 * counts[linear_sum_assignment(counts, maximize=True)].sum() / len(classes))
+
+
 def elastic_net(args: argparse.Namespace, file: h5py.File) -> None:
     """Seconds per target for scikit-learn's ElasticNet, on the first few, then its worst optimality condition."""
     from sklearn.linear_model import ElasticNet
@@ -105,7 +135,7 @@ def elastic_net(args: argparse.Namespace, file: h5py.File) -> None:
 
 
 def main() -> None:
-    peers = {"toolbox": toolbox, "spectral": spectral, "elastic-net": elastic_net}
+    peers = {"toolbox": toolbox, "spectral": spectral, "clusterers": clusterers, "elastic-net": elastic_net}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer", choices=peers)
     parser.add_argument("file")
@@ -114,6 +144,7 @@ def main() -> None:
     parser.add_argument("--alpha", type=float, default=50)
     parser.add_argument("--gamma", type=float)
     parser.add_argument("--method")
+    parser.add_argument("--result")
     args = parser.parse_args()
     warnings.simplefilter("ignore")
     with h5py.File(args.file) as file:

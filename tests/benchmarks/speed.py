@@ -131,7 +131,7 @@ def after_solve(sets: Workloads) -> None:
         "ensc, s",
         "eigsh and KMeans, s",
         "Ratio",
-        "With fitted subspaces",
+        "With subspaces and levels",
         "ARI between them",
         "Phases, s",
     )
@@ -140,10 +140,10 @@ def after_solve(sets: Workloads) -> None:
         ours = float(run.field("time").split()[-2]) + sum(
             seconds[0]
             for phase, seconds in run.phases().items()
-            if phase not in ("load", "prepare", "solve", "subspaces")
+            if phase not in ("load", "prepare", "solve", "subspaces", "communities")
         )
         theirs, agreement = peer("spectral", run.result)
-        whole = ours + run.phases()["subspaces"][0]
+        whole = ours + run.phases()["subspaces"][0] + run.phases()["communities"][0]
         row(name, ours, theirs, ours / theirs, whole / theirs, f"{agreement:.4f}", phase_times(run))
 
 

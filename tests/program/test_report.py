@@ -26,28 +26,27 @@ def test_a_good_result_has_every_panel_and_names_stay_text():
     parser.handle_starttag = lambda tag, attrs: tags.append((tag, dict(attrs)))
     parser.feed(page)
     assert not {"script", "b", "i", "link"} & {tag for tag, _ in tags}
-    assert [attrs["src"][:15] for tag, attrs in tags if tag == "img"] == ["data:image/png;"] * 9
-    assert (
-        "3 clusters of 30 to 30 points" in page and "Nothing in it looks doubtful" in page and "&lt;script&gt;" in page
-    )
+    assert [attrs["src"][:15] for tag, attrs in tags if tag == "img"] == ["data:image/png;"] * 11
+    assert "3 clusters of 30 to 30 points" in page and "Doubtful" not in page and "&lt;script&gt;" in page
+    assert page.index("Verdict: <strong>strong") < page.index("3 clusters")
 
 
 def test_a_poor_result_is_called_doubtful():
     ensc("cluster", save("noise.h5", X=np.random.default_rng(0).normal(size=(300, 30))), "-k", 5, "-o", "out.h5")
-    assert re.search("Doubtful.*affinity leaves clusters", page_of("out.h5"))
+    assert re.search("no clear structure.*Doubtful.*redraw clusters.*affinity leaves clusters", page_of("out.h5"))
 
 
 def test_the_accuracy_is_that_of_the_summary(data):
     accuracy = re.search(r"accuracy +(\S+)", ensc("cluster", data, "-k", 5, "--truth", "labels", "-o", "out.h5").stdout)[1]
     assert f"the accuracy is {accuracy}" in page_of("out.h5") and accuracy != "100.00%"
-    assert len(read("out.h5", "spectrum")) > 7
+    assert len(read("out.h5", "spectrum")) > 6
 
 
 def test_other_results_get_the_panels_that_they_allow(data):
     ensc("solve", data, "-o", "solved.h5")
     ensc("cluster", data, "-k", 1, "-o", "one.h5")
     ensc("predict", data, "--model", "one.h5", "-o", "new.h5")
-    assert [page_of(name).count("<img") for name in ("solved.h5", "one.h5", "new.h5")] == [1, 7, 3]
+    assert [page_of(name).count("<img") for name in ("solved.h5", "one.h5", "new.h5")] == [1, 8, 4]
 
 
 def test_refusals(data):

@@ -1,5 +1,6 @@
 #include "support/problems.hpp"
 
+#include "comm/partition.hpp"
 #include "core/sampling.hpp"
 #include "screen/order.hpp"
 
@@ -121,6 +122,18 @@ Packed::Packed(Matrix values)
   screen.emplace(atoms, ids, team);
   table = GramTable(atoms, team);
   low_rank = LowRankPart(atoms, team);
+}
+
+SparseRows own_rows(const Communicator& comm, const Matrix& matrix) {
+  const Range mine = Partition(comm, matrix.rows()).mine();
+  SparseRows rows;
+  for (Index i = mine.begin; i < mine.end; ++i) {
+    for (Id j = 0; j < matrix.cols(); ++j) {
+      if (matrix(i, j) != 0) rows.add(j, matrix(i, j));
+    }
+    rows.end_row();
+  }
+  return rows;
 }
 
 std::string error_of(Failure failure, const std::function<void()>& work) {

@@ -55,6 +55,9 @@ class Packed {
   LowRankPart low_rank;
 };
 
+/// This rank's rows, without the zeros.
+SparseRows own_rows(const Communicator& comm, const Matrix& matrix);
+
 /// The message of the Error that `work` throws, which must be of the given kind.
 std::string error_of(Failure failure, const std::function<void()>& work);
 

@@ -30,7 +30,7 @@ TEST(MpiPipeline, GivesTheSameBitsOnAnyRanksAndThreads) {
   ClusterOptions reduced = fixed(4, 5, "knn:6");
   reduced.reduce = 12;
   reduced.affine = true;
-  for (const ClusterOptions& options : {into(5), reduced}) {
+  for (const ClusterOptions& options : {into(5), into({}), reduced}) {
     RunOptions run;
     run.threads = 1;
     const Clustering alone = cluster(MPI_COMM_SELF, data.points, options, run);
@@ -41,22 +41,26 @@ TEST(MpiPipeline, GivesTheSameBitsOnAnyRanksAndThreads) {
     EXPECT_EQ(comm.gather(shared.affinity.values), alone.affinity.values);
     EXPECT_EQ(gathered(comm, shared.embedding), alone.embedding);
     EXPECT_EQ(comm.gather(shared.distance), alone.distance);
+    EXPECT_EQ(comm.gather(shared.confidence), alone.confidence);
+    EXPECT_EQ(shared.levels.back().labels, alone.levels.back().labels);
   }
 }
 
-TEST(MpiPipeline, TheChosenSettingsReproduceTheChoice) {
+TEST(MpiPipeline, GivenEigenvectorsAskForThePlainSpectralStep) {
   const Generated data = subspaces(5, 3, 8, 60, 0.25, 2);
-  const Clustering automatic = cluster(MPI_COMM_WORLD, data.points, into(5));
-  ASSERT_GT(automatic.candidates.size(), 20U);
-  const Candidate& chosen = automatic.candidates[automatic.chosen];
-  EXPECT_NEAR(chosen.score, std::ranges::max(automatic.candidates, {}, &Candidate::score).score, 1e-6);
-  ClusterOptions options = fixed(5, chosen.alpha, chosen.affinity.name().c_str());
-  options.eigenvectors = chosen.eigenvectors;
-  EXPECT_EQ(cluster(MPI_COMM_WORLD, data.points, options).labels, automatic.labels);
-  options.affinity.reset();
-  for (const Candidate& tried : cluster(MPI_COMM_WORLD, data.points, options).candidates) {
-    EXPECT_TRUE(tried.alpha == chosen.alpha && tried.eigenvectors == chosen.eigenvectors);
-  }
+  ClusterOptions options = into(5);
+  options.eigenvectors = 6;
+  const Clustering best = cluster(MPI_COMM_WORLD, data.points, options);
+  ASSERT_GT(best.candidates.size(), 4U);
+  for (const Candidate& tried : best.candidates)
+    EXPECT_TRUE(tried.cutting == Cutting::spectral && tried.eigenvectors == 6);
+  const Candidate& chosen = best.candidates[best.chosen];
+  EXPECT_EQ(chosen.score, std::ranges::max(best.candidates, {}, &Candidate::score).score);
+  options.model.alpha = chosen.alpha;
+  options.affinity = chosen.affinity;
+  const Clustering recipe = cluster(MPI_COMM_WORLD, data.points, options);
+  EXPECT_EQ(recipe.labels, best.labels);
+  EXPECT_EQ(recipe.verdict, Verdict::not_assessed);
 }
 
 TEST(MpiPipeline, FindsTheNumberOfSubspacesAndTheirDimension) {

@@ -10,18 +10,6 @@
 namespace ensc::test {
 namespace {
 
-SparseRows own_rows(const Communicator& comm, const Matrix& matrix) {
-  const Range mine = Partition(comm, matrix.rows()).mine();
-  SparseRows rows;
-  for (Index i = mine.begin; i < mine.end; ++i) {
-    for (Id j = 0; j < matrix.cols(); ++j) {
-      if (matrix(i, j) != 0) rows.add(j, matrix(i, j));
-    }
-    rows.end_row();
-  }
-  return rows;
-}
-
 /// Signed rows that link vertex i only to those equal to it modulo `groups`, so components span the ranks.
 Matrix grouped_links(Index size, Index groups, int links) {
   Random random(3);

@@ -7,10 +7,18 @@ import numpy as np
 
 from .result import Array, Result
 
+UNSTABLE = 0.6
+MOST_UNLIKE = 0.25
+
 
 def some_clusters(numbers: Array) -> str:
     more = f" and {len(numbers) - 8} more" if len(numbers) > 8 else ""
     return ("cluster " if len(numbers) == 1 else "clusters ") + ", ".join(map(str, numbers[:8])) + more
+
+
+def verdict(result: Result) -> str:
+    """That of the program's summary. Results of format 1 have none."""
+    return result.settings.get("verdict", "not assessed" if "affinity" in result else "")
 
 
 def summary(result: Result) -> Iterator[str]:
@@ -31,8 +39,11 @@ def summary(result: Result) -> Iterator[str]:
     if "affinity" in result:
         used = ", ".join(f"{name} {settings[name]}" for name in ("alpha", "gamma", "affinity") if name in settings)
         tried = len(result["candidates/score"])
-        how = f"chosen without labels from {tried} candidates" if tried > 1 else "as given"
-        yield f"The settings are {used} and {settings['eigenvectors']} eigenvectors, {how}."
+        yield f"The coefficients and the graph have {used}."
+        if tried > 1:
+            yield f"These settings were the best of {tried} candidates, judged without labels."
+        if np.isfinite(stability := float(settings.get("stability", "nan"))):
+            yield f"The stability is {stability:.2f}, where 1 means that all good settings give these clusters."
         inside = np.average(result.weight_inside, weights=result.sizes)
         yield f"On average {inside:.0%} of a cluster's affinity stays inside it."
     if "truth" in result and "labels" in result and result.confusion.any():
@@ -40,6 +51,11 @@ def summary(result: Result) -> Iterator[str]:
 
 
 def graph_doubts(result: Result) -> Iterator[str]:
+    if "clusters/stability" in result:
+        stabilities = result["clusters/stability"]
+        unstable = np.argsort(stabilities, kind="stable")[: np.count_nonzero(stabilities < UNSTABLE)]
+        if len(unstable) > 0:
+            yield f"Other good settings split, merge or redraw {some_clusters(unstable)} (least stable first)."
     leaky = np.flatnonzero(result.weight_inside < 0.7)
     if len(leaky) > 0:
         yield (
@@ -50,8 +66,8 @@ def graph_doubts(result: Result) -> Iterator[str]:
     if clusters > 1 and np.count_nonzero(result["eigenvalues"] > 1 - 1e-9) > clusters:
         yield "The graph has more separate parts than there are clusters, so some were merged. Try a larger k."
     if "cluster_counts" in result:
-        counts, gaps = result["cluster_counts/clusters"], result["cluster_counts/score"]
-        if len(gaps) > 1 and gaps[0] < 3 * gaps[1]:
+        counts, scores = result["cluster_counts/clusters"], result["cluster_counts/score"]
+        if len(scores) > 1 and scores[1] > 0.95 * scores[0]:
             yield f"The number of clusters was estimated, and {counts[1]} is nearly as likely as {counts[0]}."
 
 
@@ -62,6 +78,8 @@ def label_doubts(result: Result) -> Iterator[str]:
     tiny = np.flatnonzero(result.sizes < result.sizes.mean() / 10)
     if len(tiny) > 0:
         yield f"Under a tenth of the mean size: {some_clusters(tiny)}."
+    if int(result.settings.get("unlike_points", 0)) > MOST_UNLIKE * len(result.labels) + 1:
+        yield f"{int(result.settings['unlike_points']):,} points look unlike the model's, so their labels may mean little."
     own, other = result["points/distance"], result["points/next_distance"]
     for doubtful, least, words in (
         (other < own, 0.05, "lie nearer to another cluster's subspace than to their own"),

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 from matplotlib.ticker import MaxNLocator
 
+from .account import UNSTABLE
 from .result import Array, Result
 
 BLUE, ORANGE = "#2a6fb0", "#d9730d"
@@ -38,6 +39,40 @@ def affinity(axes: Axes, result: Result) -> None:
     axes.imshow(image.reshape(bins, bins), cmap="Blues", norm=scale, extent=(0, points, points, 0))
     axes.set(xlabel="points, by cluster", yticks=[])
     axes.locator_params(axis="x", nbins=4)
+
+
+def levels(axes: Axes, result: Result) -> None:
+    """An icicle: each cluster is a bar as wide as its share of the points, under the one that it is part of."""
+    counts = result["levels/clusters"]
+    table = result.file["levels/labels"][:, :: max(1, len(result.labels) // 50_000)]
+    table = table[:, table[0] >= 0]
+    table = table[:, np.lexsort(table[::-1])]
+    own = int(np.flatnonzero(counts == len(result.sizes))[0])
+    for depth, labels in enumerate(table):
+        starts = np.flatnonzero(np.diff(labels, prepend=-1))
+        widths = np.diff(starts, append=len(labels))
+        fill = colours(table[own, starts]) if depth >= own else "#b9c0ca"
+        edge = min(1.0, 30 / len(starts))
+        axes.barh(depth, widths, 0.92, starts, color=fill, edgecolor="white", linewidth=edge)
+        for start, width in zip(starts, widths):
+            if depth == own and width > len(labels) / 30:
+                axes.text(start + width / 2, depth, str(labels[start]), ha="center", va="center", fontsize=7)
+    axes.set_yticks(range(len(counts)), [str(count) for count in counts])
+    axes.get_yticklabels()[own].set_fontweight("bold")
+    axes.set(xlim=(0, table.shape[1]), xticks=[], xlabel="points", ylabel="clusters")
+    axes.invert_yaxis()
+
+
+def stability(axes: Axes, result: Result) -> None:
+    values = result["clusters/stability"]
+    axes.bar(range(len(values)), values, color=[ORANGE if value < UNSTABLE else BLUE for value in values])
+    axes.set(ylabel="stability", ylim=(0, 1.02))
+    count_along_x(axes, "cluster")
+
+
+def confidence(axes: Axes, result: Result) -> None:
+    axes.hist(result.sample("points/confidence", 50_000)[0], np.linspace(0, 1, 26), color=BLUE)
+    axes.set(xlabel="confidence", ylabel="points", yticks=[])
 
 
 def eigenvalues(axes: Axes, result: Result) -> None:
@@ -98,7 +133,7 @@ def candidates(axes: Axes, result: Result) -> None:
     for name in names:
         axes.plot(places[kinds == name], scores[kinds == name], "o", markersize=4, label=name)
     chosen = result.file["candidates"].attrs["chosen"]
-    axes.plot(places[chosen], scores[chosen], "ko", markersize=12, fillstyle="none", label="chosen")
+    axes.plot(places[chosen], scores[chosen], "ko", markersize=12, fillstyle="none", label="best")
     axes.set_xticks(range(len(steps)), [f"{alpha:g}" if alpha > 0 else "none" for alpha in steps])
     axes.ticklabel_format(axis="y", useOffset=False)
     axes.set(xlabel="alpha", ylabel="score")
@@ -107,7 +142,7 @@ def candidates(axes: Axes, result: Result) -> None:
 
 def cluster_counts(axes: Axes, result: Result) -> None:
     axes.bar(result["cluster_counts/clusters"], result["cluster_counts/score"], color=BLUE)
-    axes.set_ylabel("eigenvalue gap")
+    axes.set_ylabel("score")
     count_along_x(axes, "number of clusters")
 
 
@@ -152,6 +187,9 @@ class Panel(NamedTuple):
 
 
 PANELS = [
+    Panel("Levels", "A tree of clusterings: each bar splits into those under it. The labels are in bold.", ("levels",), levels),
+    Panel("Stability", "How far other good settings keep each cluster. Orange ones are doubtful.", ("clusters/stability",), stability),
+    Panel("Confidence", "Points to the right are more likely to have the right label.", ("points/confidence",), confidence),
     Panel("Affinity", "Good clusters are blocks on the diagonal, with little outside.", ("affinity",), affinity),
     Panel("Eigenvalues", "Each one near 1 is a well-separated group. The line marks k.", ("eigenvalues",), eigenvalues),
     Panel(
@@ -169,7 +207,7 @@ PANELS = [
     Panel("Distances", "Points under the line are doubtful, and those far right are outliers.", ("labels",), distances),
     Panel(
         "Candidates",
-        "A higher score means clusters closer to subspaces. A dot per number of eigenvectors.",
+        "A dot for each cut. A higher score means tighter clusters, closer to subspaces.",
         ("candidates",),
         candidates,
     ),

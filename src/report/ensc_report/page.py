@@ -7,7 +7,7 @@ from html import escape
 
 from matplotlib.figure import Figure
 
-from .account import doubts, summary
+from .account import doubts, summary, verdict
 from .figures import PANELS, Panel
 from .result import Result
 
@@ -15,6 +15,8 @@ STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 1300px; margin: 1.5em auto; padding: 0 1em; }
 h1 { font-size: 1.6em; } h2 { font-size: 1.1em; margin: .6em 0 .2em; }
 h1, p, li, td { overflow-wrap: anywhere; }
+.verdict { font-size: 1.15em; background: #eef1f5; border-left: 4px solid #667; padding: .6em 1em; }
+.verdict.strong { background: #e8f5ec; border-color: #2c8a4b; }
 .doubts { background: #fff4e0; border-left: 4px solid #d9730d; padding: .2em 1em; }
 .panels { display: grid; grid-template-columns: repeat(auto-fill, minmax(300px, 1fr)); gap: 0 1.5em; }
 figure { margin: .5em 0; } img { width: 100%; } figcaption { font-size: .85em; color: #556; }
@@ -35,10 +37,13 @@ def render_panel(panel: Panel, result: Result) -> str:
 
 def render(result: Result) -> str:
     found = "".join(f"<li>{escape(doubt)}</li>" for doubt in doubts(result))
-    verdict = (
-        f'<div class="doubts"><h2>Doubtful</h2><ul>{found}</ul></div>'
-        if found
-        else "<p>Nothing in it looks doubtful.</p>"
+    doubtful = f'<div class="doubts"><h2>Doubtful</h2><ul>{found}</ul></div>' if found else ""
+    grade, _, reason = verdict(result).partition(":")
+    opening = (
+        f'<p class="verdict{" strong" if grade == "strong" else ""}">Verdict: <strong>{escape(grade)}</strong>'
+        f'{":" if reason else ""}{escape(reason)}.</p>'
+        if grade
+        else ""
     )
     panels = [render_panel(panel, result) for panel in PANELS if all(path in result for path in panel.needs)]
     rows = "".join(
@@ -47,7 +52,7 @@ def render(result: Result) -> str:
     return f"""<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>{escape(result.name)}</title><style>{STYLE}</style></head>
-<body><h1>{escape(result.name)}</h1><p>{escape(" ".join(summary(result)))}</p>{verdict}
+<body><h1>{escape(result.name)}</h1>{opening}<p>{escape(" ".join(summary(result)))}</p>{doubtful}
 <div class="panels">{"".join(panels)}</div>
 <h2>Settings</h2><table>{rows}</table></body></html>
 """

@@ -33,8 +33,13 @@ class Result:
         self.settings = {name: as_text(value) for name, value in file.attrs.items()}
 
     def __contains__(self, path: str) -> bool:
-        """A lone candidate was no choice, so it does not count."""
-        return path in self.file and (path != "candidates" or len(self.file["candidates/score"]) > 1)
+        """A lone candidate or level, or stabilities that were not assessed, do not count."""
+        if path not in self.file:
+            return False
+        if path == "clusters/stability":
+            return bool(np.isfinite(self[path]).any())
+        rows = {"candidates": "candidates/score", "levels": "levels/clusters"}
+        return path not in rows or len(self.file[rows[path]]) > 1
 
     def __getitem__(self, path: str) -> Array:
         return np.asarray(self.file[path][()])

@@ -1,0 +1,106 @@
+#include "community/coarse_graph.hpp"
+#include "community/consensus.hpp"
+#include "community/resolution.hpp"
+#include "graph/distribute.hpp"
+#include "metrics/scores.hpp"
+#include "support/problems.hpp"
+
+namespace ensc::test {
+namespace {
+
+constexpr Index kVertices = 1200;
+constexpr Id kBlocks = 6;
+
+Id block_of_vertex(Index vertex) { return static_cast<Id>(vertex % kBlocks); }
+
+/// Each vertex has eight heavy edges within its block, and a light one to anywhere.
+Matrix planted_weights(std::uint64_t seed) {
+  Matrix weights = Matrix::Zero(kVertices, kVertices);
+  Random random(seed);
+  for (Index i = 0; i < kVertices; ++i) {
+    for (int edge = 0; edge < 8; ++edge)
+      weights(i, block_of_vertex(i) + kBlocks * random.below(kVertices / kBlocks)) += 0.5 + random.uniform();
+    weights(i, random.below(kVertices)) += 0.4 * random.uniform();
+  }
+  weights.diagonal().setZero();
+  return weights + weights.transpose();
+}
+
+VolumeGraph distributed(const Communicator& comm, const Matrix& weights) {
+  const Partition partition(comm, weights.rows());
+  return {Graph(comm, partition, own_rows(comm, weights)), std::vector<double>(partition.mine().size(), 1)};
+}
+
+std::vector<Id> planted_labels() {
+  std::vector<Id> labels(kVertices);
+  for (Index i = 0; i < kVertices; ++i) labels[i] = block_of_vertex(i);
+  return labels;
+}
+
+}  // namespace
+
+TEST(MpiCommunity, ModularityIsThatOfItsDefinition) {
+  const Communicator comm(MPI_COMM_WORLD);
+  const Matrix weights = planted_weights(0);
+  const Vector degrees = weights.rowwise().sum();
+  const Matrix excess = weights - degrees * degrees.transpose() / weights.sum();
+  const std::vector<Id> labels = planted_labels();
+  double expected = 0;
+  for (Index i = 0; i < kVertices; ++i) {
+    for (Index j = 0; j < kVertices; ++j) expected += labels[i] == labels[j] ? excess(i, j) / weights.sum() : 0;
+  }
+  const VolumeGraph graph = distributed(comm, weights);
+  EXPECT_NEAR(graph.modularity(labels, kBlocks, 1), expected, 1e-10);
+  EXPECT_NEAR(modularity(CoarseGraph(graph, kBlocks).graph(), {labels, kBlocks}), expected, 1e-10);
+}
+
+TEST(MpiCommunity, FindsPlantedBlocksThroughACoarseGraphThatIsTheSameOnAnyRanks) {
+  const Communicator world(MPI_COMM_WORLD);
+  const Communicator alone(MPI_COMM_SELF);
+  for (std::uint64_t seed = 0; seed < 3; ++seed) {
+    const Matrix weights = planted_weights(seed);
+    const VolumeGraph graph = distributed(world, weights);
+    const CoarseGraph coarse(graph, 12, {200, 1'000'000});
+    ASSERT_LE(coarse.graph().vertices(), 200);
+    EXPECT_NEAR(coarse.graph().volume(), weights.sum(), 1e-8);
+    EXPECT_EQ(coarse.graph().weights.values,
+              CoarseGraph(distributed(alone, weights), 12, {200, 1'000'000}).graph().weights.values);
+    const CountWanted wanted{kBlocks, 0.01, 20, 7};
+    Communities found = search_resolution(coarse.graph(), wanted, seed);
+    EXPECT_EQ(merge_surplus(coarse.graph(), wanted, found), kBlocks);
+    EXPECT_EQ(score_labels(coarse.project(found.labels), planted_labels()).accuracy, 1);
+  }
+}
+
+TEST(MpiCommunity, PolishingReturnsMisplacedVertices) {
+  const Communicator comm(MPI_COMM_WORLD);
+  std::vector<Id> labels = planted_labels();
+  for (Index i = 0; i < kVertices; i += 7) labels[i] = 0;
+  distributed(comm, planted_weights(1)).polish(labels, kBlocks, 1);
+  EXPECT_EQ(labels, planted_labels());
+}
+
+TEST(MpiCommunity, TheConsensusMendsErrorsThatVotersDoNotShare) {
+  const Communicator comm(MPI_COMM_WORLD);
+  const Range mine = Partition(comm, kVertices).mine();
+  std::vector<std::vector<Id>> voters(5);
+  for (Id voter = 0; voter < 5; ++voter) {
+    for (Index i = mine.begin; i < mine.end; ++i)
+      voters[voter].push_back((block_of_vertex(i) + voter + (i % 5 == voter ? 1 : 0)) % kBlocks);
+  }
+  const std::vector<OwnLabels> views(voters.begin(), voters.end());
+  EXPECT_EQ(comm.gather(find_consensus(comm, views, kBlocks, 1)), planted_labels());
+}
+
+TEST(MpiCommunity, AgreementIsOneForTheSameSetsAndZeroByChance) {
+  const Communicator comm(MPI_COMM_SELF);
+  const std::vector<Id> halves{0, 0, 0, 0, 1, 1, 1, 1};
+  const auto against = [&](const std::vector<Id>& other) {
+    return measure_agreement(comm, halves, std::vector<OwnLabels>{other}, 3);
+  };
+  EXPECT_EQ(against({1, 1, 1, 1, 0, 0, 0, 0}), std::vector(8, 1.0F));
+  EXPECT_EQ(against({0, 1, 0, 1, 0, 1, 0, 1}), std::vector(8, 0.0F));
+  EXPECT_FLOAT_EQ(against({0, 0, 2, 2, 1, 1, 1, 1})[0], (0.5 - 0.2) / (1 - 0.2));
+}
+
+}  // namespace ensc::test
