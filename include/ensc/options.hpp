@@ -30,12 +30,18 @@ struct Model {
   SolverOptions solver;
 };
 
+enum class Search {
+  exact,
+  local  ///< each point may use only some thousands of atoms, near it and at random: approximate, in linear time
+};
+
 /// Self-expression. Without alpha or gamma, solve() takes alpha = 50 and cluster() chooses it.
 struct SolveOptions {
   Model model;
   bool affine = false;  ///< the subspaces need not pass through the origin
   int reduce = 0;       ///< project onto this many uncentred principal axes first; 0 keeps the features
   std::uint64_t seed = 0;
+  Search search = Search::exact;
 };
 
 /// How coefficient rows become a graph.
@@ -56,6 +62,9 @@ struct ClusterOptions : SolveOptions {
   std::optional<Affinity> affinity;
   std::optional<int> eigenvectors;  ///< asks for the plain spectral step, with so many
   int restarts = 20;                ///< of k-means
+  /// With the default lambda and no alpha or gamma, raise lambda where nearly parallel points would give very long
+  /// rows.
+  bool may_raise_lambda = true;
 };
 
 enum class Penalty { elastic_net, min_norm, lp };
@@ -87,7 +96,8 @@ struct Note : std::string_view {
     absent_features,
     inconsistent_system,
     old_model,
-    unlike_points
+    unlike_points,
+    long_job
   };
 
   Severity severity = Severity::info;

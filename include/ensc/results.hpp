@@ -58,6 +58,8 @@ struct Coefficients {
   std::vector<Phase> phases;
   bool converged = true;     ///< the worst violation is at most 1e-6
   Index missing_points = 0;  ///< targets with no value in any feature, whose rows are empty
+  /// After a local search, violations are measured on a sample and are NaN elsewhere, and `converged` is false.
+  Search search = Search::exact;
 };
 
 /// A subspace for each cluster, fitted to its preprocessed unit-length points.

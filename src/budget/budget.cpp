@@ -19,6 +19,11 @@ MemoryNeed dictionary(Index points, Index dimension, Index value_bytes) {
   return {real(points) * (real(dimension) * real(value_bytes) + kDouble), 0};
 }
 
+MemoryNeed sparse_dictionary(const Communicator& comm, Index points, Index nonzeros) {
+  constexpr double in_transit = 32;
+  return {2 * kDouble * real(points) + kEntry * real(nonzeros), in_transit * real(nonzeros) / comm.size()};
+}
+
 MemoryNeed projection(const Communicator& comm, Index points, Index features, Index axes) {
   constexpr Index spare_axes = 18;
   constexpr double copies = 4;
@@ -37,6 +42,13 @@ MemoryNeed screen(Index atoms, Index dimension) {
   constexpr double facts = 64;                                                    // per atom
   const double axes_and_their_sample = 3000 + std::min(real(atoms) / 5, 7700.0);  // per dimension
   return {real(atoms) * (codes_and_cones * real(dimension) + facts) + real(dimension) * axes_and_their_sample, 0};
+}
+
+MemoryNeed index(Index atoms, Index dimension, bool sparse) {
+  const MemoryNeed table{kDouble * real(atoms) *
+                             real(tuning::kLowRankAxes + (tuning::tabulates(atoms, dimension, sparse) ? atoms : 0)),
+                         0};
+  return sparse ? table : table + screen(atoms, dimension);
 }
 
 double expected_support(const Model& model, Index atoms, Index dimension) {
@@ -65,15 +77,13 @@ MemoryNeed solver(const Communicator& comm, const Model& model, Index atoms, Ind
   need.per_rank += program + per_thread * comm.threads();
   constexpr double factor_copies = 6;
   if (has_closed_form(model)) return need + MemoryNeed{kDouble * width * (factor_copies * real(atoms) + width), 0};
-  need.shared +=
-      kDouble * real(atoms) * real(tuning::kLowRankAxes + (tuning::tabulates(atoms, dimension) ? atoms : 0));
-  return need + screen(atoms, dimension);
+  return need;
 }
 
 MemoryNeed graph_cut(const Communicator& comm, Index points, Index eigenvectors) {
-  constexpr double on_every_rank = 24;  // labels and components
-  constexpr double edges = 400;
-  constexpr double per_column = 36;  // two blocks, and two embeddings
+  constexpr double on_every_rank = 80;  // labels, components, levels and confidence
+  constexpr double edges = 1200;        // of two graphs, and the labels of the candidates
+  constexpr double per_column = 36;     // two blocks, and two embeddings
   constexpr Index spare_columns = 8;
   return {0,
           real(points) * (on_every_rank + (edges + per_column * real(eigenvectors + spare_columns)) / comm.size())};

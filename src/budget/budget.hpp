@@ -8,11 +8,15 @@ namespace ensc::budget {
 
 /// Points held in a type of so many bytes, and their scales.
 MemoryNeed dictionary(Index points, Index dimension, Index value_bytes);
+/// Sparse points, and their entries on the way there.
+MemoryNeed sparse_dictionary(const Communicator& comm, Index points, Index nonzeros);
 /// Finding so many principal axes of a streamed source.
 MemoryNeed projection(const Communicator& comm, Index points, Index features, Index axes);
 /// Finding the copies.
 MemoryNeed census(Index points);
 MemoryNeed screen(Index atoms, Index dimension);
+/// The table of products, and the screen of dense atoms.
+MemoryNeed index(Index atoms, Index dimension, bool sparse);
 
 /// For the elastic net it is a guess: supports are not known before the solve.
 double expected_support(const Model& model, Index atoms, Index dimension);
@@ -20,7 +24,7 @@ double expected_support(const Model& model, Index atoms, Index dimension);
 MemoryNeed coefficients(const Communicator& comm, Index rows, double support);
 /// Solutions that are kept beside those.
 MemoryNeed kept_coefficients(const Communicator& comm, Index rows, double support);
-/// The prepared atoms, the workers, and coefficients with the expected support.
+/// The workers, and coefficients with the expected support.
 MemoryNeed solver(const Communicator& comm, const Model& model, Index atoms, Index dimension, Index targets);
 
 /// A graph, and the eigensolver's blocks.

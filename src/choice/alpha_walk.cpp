@@ -5,32 +5,46 @@
 
 namespace ensc {
 
-AlphaWalk::AlphaWalk(Job& job, const PointSet& points, const Model& model, const Coefficients* solved,
-                     std::string purpose)
+AlphaWalk::AlphaWalk(Job& job, const PointSet& points, const ClusterOptions& options, const Coefficients* solved)
     : job_(job),
       points_(points),
       solved_(solved),
-      purpose_(std::move(purpose)),
       prepared_(job, points.atoms(), points.ids()),
-      models_(models(model)) {}
+      plan_(plan_walk(job, prepared_, points, options)) {}
 
-std::vector<Model> AlphaWalk::models(const Model& model) {
-  if (model.alpha || model.gamma || model.method == Method::omp) return {model};
-  std::vector<Model> models;
-  for (const double alpha : rules::kAlphas) models.emplace_back(model).alpha = alpha;
-  return models;
+AlphaWalk::AlphaWalk(const AlphaWalk& whole, const PointSet& fewer)
+    : job_(whole.job_),
+      points_(fewer),
+      solved_(nullptr),
+      prepared_(job_, fewer.atoms(), fewer.ids()),
+      plan_(whole.plan_) {
+  plan_.purpose += ", without near copies";
 }
 
-std::string AlphaWalk::name(std::size_t step) const { return describe(models_[step]) + purpose_; }
+std::string AlphaWalk::name(std::size_t step) const { return describe(model(step)); }
 
 Solve& AlphaWalk::solve(std::size_t step) {
   const auto after = solves_.lower_bound(step);
   if (after != solves_.end() && after->first == step) return after->second;
-  Solve next;
   const std::vector<Solution>* starts = after == solves_.begin() ? nullptr : &std::prev(after)->second.solutions;
-  next.solutions = solved_ != nullptr ? points_.by_slot(*solved_)
-                                      : prepared_.solve(models_[step], starts, step == 0 && size() > 1, purpose_);
+  return solves_[step] = summarise(solved_ != nullptr ? points_.by_slot(*solved_)
+                                                      : prepared_.solve({model(step), plan_.search, starts,
+                                                                         step == 0 && size() > 1, plan_.purpose}));
+}
+
+bool AlphaWalk::finish(std::size_t step, Search search) {
+  std::vector<Solution>& solutions = solve(step).solutions;
+  if (solved_ != nullptr) return false;
+  if (search == Search::local) prepared_.measure_sample(model(step), solutions);
+  if (search == plan_.search) return false;
+  for (Solution& solution : solutions) solution.facts.nearest = 0;  // a nearer atom may lie elsewhere
+  solves_[step] = summarise(prepared_.solve({model(step), search, &solutions, false, plan_.purpose}));
+  return true;
+}
+
+Solve AlphaWalk::summarise(std::vector<Solution> solutions) const {
   job_.clock.enter("affinity");
+  Solve next{std::move(solutions), BitSet(), 0};
   const Index slots = points_.partition().rows();
   next.linked = BitSet(slots);
   Index nonzeros = 0;
@@ -42,7 +56,7 @@ Solve& AlphaWalk::solve(std::size_t step) {
   }
   job_.comm.merge(next.linked.words());
   next.mean_support = static_cast<double>(job_.comm.total(nonzeros)) / static_cast<double>(slots);
-  return solves_[step] = std::move(next);
+  return next;
 }
 
 void AlphaWalk::walk(const std::function<std::optional<double>(std::size_t)>& visit) {

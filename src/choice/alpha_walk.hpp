@@ -3,9 +3,8 @@
 #include <map>
 
 #include "choice/rules.hpp"
+#include "choice/walk_plan.hpp"
 #include "community/volume_graph.hpp"
-#include "job/point_set.hpp"
-#include "job/prepared_atoms.hpp"
 
 namespace ensc {
 
@@ -16,25 +15,24 @@ struct Solve {
   double mean_support = 0;
 };
 
-/// The solves that the automatic choice may look at, and their graphs: rising alphas, or just the one model that
-/// the user fixed. Each is solved when first asked for, starting from the last before it. All calls are collective.
+/// The solves of a plan, and their graphs. Each is solved when first asked for, starting from the last before it. All calls are collective.
 class AlphaWalk {
  public:
   using Steps = std::vector<std::size_t>;
 
-  /// `solved` takes the place of the solve. `purpose` tells these solves from others in progress reports and the
-  /// journal.
-  AlphaWalk(Job& job, const PointSet& points, const Model& model, const Coefficients* solved = nullptr,
-            std::string purpose = "");
-
-  /// The models in the order of the walk.
-  static std::vector<Model> models(const Model& model);
+  /// `solved` takes the place of the solve.
+  AlphaWalk(Job& job, const PointSet& points, const ClusterOptions& options, const Coefficients* solved);
+  /// The same models, for the same points with more of them as copies.
+  AlphaWalk(const AlphaWalk& whole, const PointSet& fewer);
 
   [[nodiscard]] const PointSet& points() const { return points_; }
-  [[nodiscard]] std::size_t size() const { return models_.size(); }
-  [[nodiscard]] const Model& model(std::size_t step) const { return models_[step]; }
+  [[nodiscard]] std::size_t size() const { return plan_.models.size(); }
+  [[nodiscard]] const Model& model(std::size_t step) const { return plan_.models[step]; }
   [[nodiscard]] std::string name(std::size_t step) const;
   Solve& solve(std::size_t step);
+  /// Makes a step's solve fit to be the result of the search that the user asked for. Returns whether it was solved
+  /// again.
+  bool finish(std::size_t step, Search search);
   /// Calls `visit` with each step in turn, for its least misfit, until it gives nothing or the rules end the walk.
   void walk(const std::function<std::optional<double>(std::size_t)>& visit);
   /// The solves so far whose rows are sparse, or else the first.
@@ -46,12 +44,13 @@ class AlphaWalk {
   [[nodiscard]] VolumeGraph weighted(Graph graph) const;
 
  private:
+  [[nodiscard]] Solve summarise(std::vector<Solution> solutions) const;
+
   Job& job_;
   const PointSet& points_;
   const Coefficients* solved_;
-  std::string purpose_;
   PreparedAtoms prepared_;
-  std::vector<Model> models_;
+  WalkPlan plan_;
   std::map<std::size_t, Solve> solves_;
 };
 

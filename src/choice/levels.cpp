@@ -5,7 +5,7 @@
 #include "community/linkage.hpp"
 #include "community/resolution.hpp"
 #include "core/sampling.hpp"
-#include "kernels/products.hpp"
+#include "kernels/atom_products.hpp"
 #include "subspaces/subspaces.hpp"
 
 namespace ensc {
@@ -17,22 +17,22 @@ constexpr int kFinerTries = 2;
 /// The cost of merging two clusters falls with the weight between them, for their volumes. Where the graph says
 /// nothing, the mean squared cosine between a few of their points decides.
 Matrix merging_costs(const PointSet& points, const VolumeGraph& graph, const Level& level) {
-  constexpr Index examples = 8;
+  const Index examples = std::clamp<Index>(1000 / level.clusters, 2, 8);
   constexpr double faint = 1e-6;
   std::vector<Id> ids;
   for (const auto& group : group_by_label(points.ids(), level.labels, level.clusters)) {
     for (Index i = 0; i < examples; ++i)
       ids.push_back(group.empty() ? points.ids()[0] : group[i * std::ssize(group) / examples]);
   }
-  const Matrix rows = rows_of(points.atoms(), ids);
   const SmallGraph between = graph.between(level.labels, level.clusters);
   const double volume = between.volume();
   Matrix costs(level.clusters, level.clusters);
   for (Index one = 0; one < level.clusters; ++one) {
-    const Matrix cosines = row_products(rows.middleRows(one * examples, examples), rows);
+    const Matrix cosines = products_with(points.atoms(), ids,
+                                         rows_of(points.atoms(), std::span(ids).subspan(one * examples, examples)));
     for (Index other = 0; other < level.clusters; ++other)
-      costs(one, other) =
-          -faint * cosines.middleCols(other * examples, examples).squaredNorm() / (examples * examples);
+      costs(one, other) = -faint * cosines.middleRows(other * examples, examples).squaredNorm() /
+                          static_cast<double>(examples * examples);
     for (Index entry = between.weights.offsets[one]; entry < between.weights.offsets[one + 1]; ++entry) {
       const Id other = between.weights.indices[entry];
       costs(one, other) -= between.weights.values[entry] * volume / (between.volumes[one] * between.volumes[other]);

@@ -3,7 +3,7 @@
 #include "comm/node_team.hpp"
 #include "core/sampling.hpp"
 #include "graph/components.hpp"
-#include "kernels/products.hpp"
+#include "kernels/atom_products.hpp"
 #include "subspaces/nearest.hpp"
 
 namespace ensc {
@@ -44,8 +44,7 @@ std::optional<PointSet> merge_near_copies(Job& job, AlphaWalk& walk, Index least
   const double reach = job.comm.max(near_copy_distance(job.comm, points, most_copies));
   if (reach == 0) return std::nullopt;
   const Components groups = find_components(walk.graph({0}, rules::kBroad).subgraph([&](Index one, Index other) {
-    const Matrix pair = rows_of(points.atoms(), std::array{ids[one], ids[other]});
-    return distance_at(pair.row(0).dot(pair.row(1))) < reach;
+    return distance_at(product_of(points.atoms(), ids[one], ids[other])) < reach;
   }));
   if (std::ssize(groups.sizes) < least_groups) return std::nullopt;
   NodeTeam team(job.comm);

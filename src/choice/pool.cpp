@@ -22,8 +22,9 @@ double size_entropy(std::span<const Id> labels, std::span<const Id> multipliciti
 
 void Pool::add(std::size_t step, const std::vector<Candidate>& candidates, const std::function<Cuts()>& cut) {
   if (candidates.empty()) return;
-  const std::string key = fmt::format("{}, k {}, cutting {}, affinity {}", walk_.name(step), clusters_,
-                                      static_cast<int>(candidates[0].cutting), candidates[0].affinity.name());
+  const std::string key =
+      fmt::format("{}, {} slots, k {}, cutting {}, affinity {}", walk_.name(step), points_.partition().rows(),
+                  clusters_, static_cast<int>(candidates[0].cutting), candidates[0].affinity.name());
   std::optional<Bytes> record = memo_.recall(key);
   if (!record) {
     record.emplace();

@@ -17,6 +17,17 @@ constexpr std::size_t kUsualSteps = 4;
 /// Solves with more nonzeros a row neither join the fused graph nor judge candidates.
 constexpr double kMostSparseSupport = 50;
 
+/// From so many points on, the walk's solves are local, and only the chosen one is exact. In few dimensions the
+/// exact search is as quick.
+constexpr Index kLeastExploredLocally = 30'000;
+constexpr Index kLeastLocalDimension = 32;
+/// Lambda rises if the first rows are longer than this, and this many times as long as without a ridge. It takes
+/// the first of these values that makes them short.
+constexpr double kLongRow = 80;
+constexpr double kRidgeExcess = 8;
+constexpr double kShortRow = 30;
+inline constexpr std::array kRaisedLambdas{0.99, 0.999, 0.9999, 0.99999, 0.999999, 1.0};
+
 struct Step {
   double mean_support = 0;
   double misfit = NAN;  ///< the least among its candidates, if it has any

@@ -76,14 +76,13 @@ MemoryNeed clustering_need(const Communicator& comm, const ClusterOptions& optio
 }
 
 Selection select(Job& job, const PointSet& points, ClusterOptions options, const Coefficients* solved) {
-  AlphaWalk whole(job, points, options.model, solved);
+  AlphaWalk whole(job, points, options, solved);
   const Index least_groups =
       options.clusters ? rules::kLeastGroupsPerCluster * *options.clusters : options.max_clusters;
   const std::optional<PointSet> merged =
       options.eigenvectors || options.clusters == 1 ? std::nullopt : merge_near_copies(job, whole, least_groups);
   std::optional<AlphaWalk> without_copies;
-  AlphaWalk& explored =
-      merged ? without_copies.emplace(job, *merged, options.model, nullptr, ", without near copies") : whole;
+  AlphaWalk& explored = merged ? without_copies.emplace(whole, *merged) : whole;
   Finding finding = explore(job, explored, options);
   if (finding.candidates.empty()) refuse_to_cut(explored.solve(0), options);
   const Candidate chosen = finding.candidates[finding.chosen];
@@ -93,6 +92,10 @@ Selection select(Job& job, const PointSet& points, ClusterOptions options, const
                               whole.name(finding.step), chosen.affinity.name()));
 
   Selection selection;
+  if (whole.finish(finding.step, options.search) && !merged && !finding.labels.empty() &&
+      chosen.cutting != Cutting::subspaces)
+    whole.weighted(whole.graph({finding.step}, options.affinity.value_or(rules::kBroad)))
+        .polish(finding.labels, chosen.clusters, finding.resolution);
   Solve& solve = whole.solve(finding.step);
   {
     const Graph graph = whole.graph({finding.step}, chosen.affinity);

@@ -22,7 +22,7 @@ Groups UnionSearch::pieces(const CoarseGraph& graph, double resolution) const {
 }
 
 std::optional<Finding> UnionSearch::look(std::size_t step) {
-  if (options_.eigenvectors || options_.clusters == 1) return std::nullopt;
+  if (options_.eigenvectors || options_.clusters == 1 || walk_.points().atoms().is_sparse()) return std::nullopt;
   const int clusters = options_.clusters.value_or(2);
   const CoarseGraph graph(walk_.weighted(walk_.graph({step}, rules::kJudge)), clusters);
   const double resolution = std::max(clusters / 20.0, 0.5);

@@ -66,6 +66,7 @@ Coefficients read_solved(Run& run, ClusterOptions& options, InputRequest& reques
   adopt("gamma", options.model.gamma, solved.model.gamma);
   adopt("method", options.model.method, solved.model.method);
   adopt("nonzeros", options.model.nonzeros, solved.model.nonzeros);
+  adopt("search", options.search, solved.search);
   adopt("affine", options.affine, solved.preprocessing.mean.size() > 0);
   options.reduce = static_cast<int>(reduced_width(options.reduce, solved.targets, solved.preprocessing.features));
   adopt("reduce", options.reduce, static_cast<int>(solved.preprocessing.projection.cols()));
@@ -76,6 +77,7 @@ Coefficients read_solved(Run& run, ClusterOptions& options, InputRequest& reques
 
 void run_cluster(Run& run) {
   ClusterOptions options = run.settings.options;
+  options.may_raise_lambda = !run.settings.given.contains("lambda");
   std::optional<Coefficients> solved;
   InputRequest request = run.settings.input;
   std::string subsolver = run.settings.subsolver;

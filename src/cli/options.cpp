@@ -111,7 +111,8 @@ OptionGroup label_options(Settings& s) {
 OptionGroup model_options(Settings& s) {
   Model& model = s.options.model;
   return Group("Model")
-      .number("lambda", "L", model.lambda, "weight of l1 against l2, from 0 (LSR, ridge) to 1 (SSC, LASSO)")
+      .number("lambda", "L", model.lambda,
+              "weight of l1 against l2, from 0 (LSR, ridge) to 1 (SSC, LASSO); cluster may raise the default")
       .number("alpha", "A|auto", model.alpha,
               "how closely to fit, above 1; higher gives more nonzeros (default: auto for cluster, 50 for solve)")
       .number("gamma", "G", model.gamma, "one weight of the fit for all points, in place of --alpha")
@@ -122,6 +123,8 @@ OptionGroup self_expression_options(Settings& s) {
   return Group("Self-expression")
       .choice("method", {"elastic-net", "omp"}, "omp is orthogonal matching pursuit (default elastic-net)",
               into(s.options.model.method))
+      .choice("search", {"exact", "local"}, "local is approximate, and takes linear time (default exact)",
+              into(s.options.search))
       .flag("affine", s.options.affine, "the subspaces need not pass through the origin")
       .number("reduce", "D", s.options.reduce, "first project onto the top D uncentred principal axes")
       .number("seed", "S", s.options.seed, "of all random choices (default 0)")
@@ -150,7 +153,8 @@ OptionGroup cluster_options(Settings& s) {
               [&](const std::string& text) {
                 if (text != "auto") options.affinity = Affinity::parse(text);
               })
-      .number("eigenvectors", "M|auto", options.eigenvectors, "how many to embed with, at least k (default auto)")
+      .number("eigenvectors", "M|auto", options.eigenvectors,
+              "use only the plain spectral step, with so many, at least k (default auto)")
       .number("restarts", "N", options.restarts, "of k-means")
       .text("coefficients", "FILE", s.result, "reuse the solve in an earlier result for the same data");
 }

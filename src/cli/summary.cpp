@@ -13,7 +13,10 @@ void say_coefficients(Console& console, const Coefficients& coefficients, std::s
   say_field(console, "coefficients",
             fmt::format("{} rows, {:.1f} nonzeros each", coefficients.targets,
                         static_cast<double>(coefficients.nonzeros) / static_cast<double>(coefficients.targets)));
-  say_field(console, "worst violation", fmt::format("{:.1e}", coefficients.worst_violation));
+  const bool is_local = coefficients.search == Search::local;
+  if (is_local) say_field(console, "search", "local, so the coefficients are approximate");
+  say_field(console, "worst violation",
+            fmt::format("{:.1e}{}", coefficients.worst_violation, is_local ? " in a sample" : ""));
 }
 
 void say_missing(Console& console, Index points) {

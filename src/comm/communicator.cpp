@@ -39,14 +39,24 @@ Communicator::Communicator(MPI_Comm parent, RunOptions options, Index largest_me
   MPI_Comm_size(all_, &ranks);
   leaders_.resize(ranks);
   MPI_Allgather(&leader, 1, MPI_INT, leaders_.data(), 1, MPI_INT, all_);
+  if (nodes() > 1) MPI_Comm_split(all_, node_rank_, rank_, &across_);
   total_threads_ = total(options_.threads);
 }
 
-Communicator::~Communicator() { MPI_Comm_free(&all_); }
+Communicator::~Communicator() {
+  if (across_ != MPI_COMM_NULL) MPI_Comm_free(&across_);
+  MPI_Comm_free(&all_);
+}
 
-int Communicator::nodes() const {
+void Communicator::merge_nodes(void* memory, Index bytes) const {
+  if (nodes() == 1) return;
+  if (node_rank_ == 0) reduce(memory, divide_up(bytes, 8), MPI_UINT64_T, MPI_BOR, across_);
+  check_stop();  // the other ranks wait
+}
+
+int Communicator::nodes_before(int end) const {
   int count = 0;
-  for (int rank = 0; rank < size(); ++rank) count += leaders_[rank] == rank ? 1 : 0;
+  for (int rank = 0; rank < end; ++rank) count += leaders_[rank] == rank ? 1 : 0;
   return count;
 }
 
@@ -162,13 +172,13 @@ double Communicator::max(double value) const {
 }
 
 /// For 8-byte values.
-void Communicator::reduce(void* values, Index count, MPI_Datatype type, MPI_Op operation) const {
+void Communicator::reduce(void* values, Index count, MPI_Datatype type, MPI_Op operation, MPI_Comm among) const {
   const Index most = std::max<Index>(largest_message_ / 8, 1);
   for (Index first = 0; first < count && size() > 1; first += most) {
     const auto part = static_cast<int>(std::min(most, count - first));
     MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Iallreduce(MPI_IN_PLACE, static_cast<std::byte*>(values) + 8 * first, part, type, operation, all_,
-                   &request);
+    MPI_Iallreduce(MPI_IN_PLACE, static_cast<std::byte*>(values) + 8 * first, part, type, operation,
+                   among == MPI_COMM_NULL ? all_ : among, &request);
     wait({&request, 1}, Index{8} * part);
   }
 }

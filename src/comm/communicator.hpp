@@ -44,7 +44,8 @@ class Communicator {
   [[nodiscard]] int node_size() const { return node_size_; }
   /// The first rank on this node.
   [[nodiscard]] int node_leader() const { return leaders_[rank_]; }
-  [[nodiscard]] int nodes() const;
+  [[nodiscard]] int nodes() const { return nodes_before(size()); }
+  [[nodiscard]] int node() const { return nodes_before(node_leader()); }
   [[nodiscard]] Index largest_message() const { return largest_message_; }
   [[nodiscard]] int threads() const { return options_.threads; }
   /// For parallel_for(). Its threads spin between loops, so more than the rank's share of cores would stall other
@@ -82,6 +83,10 @@ class Communicator {
   void merge(std::span<std::uint64_t> words) const {
     reduce(words.data(), std::ssize(words), MPI_UINT64_T, MPI_BOR);
   }
+
+  /// For zeroed memory that each node shares and has filled its own parts of: gives every node all parts. It is
+  /// rounded up to whole words.
+  void merge_nodes(void* memory, Index bytes) const;
 
   /// A vector or string.
   template <class Values>
@@ -155,15 +160,17 @@ class Communicator {
     };
   }
 
+  [[nodiscard]] int nodes_before(int end) const;
   void tell(const Note& note) const;
   void call_back(const std::function<void()>& callback) const;
   void wait(std::span<MPI_Request> requests, Index bytes_sent) const;
-  void reduce(void* values, Index count, MPI_Datatype type, MPI_Op operation) const;
+  void reduce(void* values, Index count, MPI_Datatype type, MPI_Op operation, MPI_Comm among = MPI_COMM_NULL) const;
   void broadcast_bytes(std::span<std::byte> bytes, int root) const;
   void gather_bytes(const void* values, Index count, int item_bytes, const Resizer& resize) const;
   void exchange_bytes(std::span<const std::span<const std::byte>> parts, const Resizer& resize) const;
 
   MPI_Comm all_ = MPI_COMM_NULL;
+  MPI_Comm across_ = MPI_COMM_NULL;  // the ranks with the same place on their nodes
   RunOptions options_;
   Index largest_message_;
   int rank_ = 0;

@@ -1,8 +1,8 @@
 #include "community/volume_graph.hpp"
 
+#include "comm/distribute.hpp"
 #include "comm/gather_rows.hpp"
 #include "community/leiden.hpp"
-#include "graph/distribute.hpp"
 
 namespace ensc {
 namespace {

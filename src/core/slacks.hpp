@@ -39,6 +39,16 @@ constexpr double kCompareFloats = 1e-6;
 /// Covers keeping a float64 product as a float: u for a product of unit vectors, and u for its scale.
 constexpr double kStoredAsFloat = 2e-7;
 
+// Searches by products.
+
+/// A score from the table adds products that each err by at most D 2^-53 = 1e-10 of the two lengths. This is
+/// relative to the longest atom's square, times 1 + sum |c_i|.
+constexpr double kTableProduct = 2e-10;
+/// A float32 product with a sparse atom rounds once for each of its values, and a few times besides, relative to
+/// the two lengths. Values that fall under the range of float32 lose far less.
+constexpr double kSparseStep = 6.1e-8;
+constexpr int kSparseSteps = 16;
+
 // The screen.
 
 /// The relative error of the float32 steps of a tile's score: at most 24 roundings, 1.4e-6.

@@ -30,6 +30,21 @@ constexpr Count kSmallDictionary = 8192;
 /// Ordering the atoms pays from this many targets on. `regression`.
 constexpr Count kLeastTargetsToOrder = 200;
 
+// Sparse atoms. `solve`: tdt2, bladder.
+
+/// Points are held sparsely if they are this long, and at most one value in so many is not zero.
+constexpr Count kLeastSparseDimension = 1000;
+constexpr Count kValuesPerNonzero = 8;
+
+// The local search. `local`.
+
+/// The tiles of a cell share one dictionary: so many near tiles, and so many from anywhere.
+constexpr Count kCellTiles = 4;
+constexpr Count kNearTiles = 52;
+constexpr Count kFarTiles = 12;
+/// Tiles are compared by their axes, folded to at most this dimension.
+constexpr Count kMostAxisDimension = 1024;
+
 // The size of active sets. `solve`: all rows. `sweep`.
 
 /// The first active set has twice the dimension, within these limits. Small dictionaries take the least.
@@ -94,12 +109,21 @@ constexpr Count kGreedyList = 16;
 
 // The small problem. `sweep`. `solve`: Salinas-A, PBMC.
 
-/// A dictionary of at most so many atoms, at least so long, has all its products computed once. `solve`: ORL.
+/// A dictionary has all its products computed once if it is small and its atoms are long, or if it has at most so
+/// many atoms per dimension, up to a limit. Sparse atoms have a higher one. `solve`: ORL, bladder, tdt2.
 constexpr Count kMostTabulatedAtoms = 1024;
 constexpr Count kLeastTabulatedDimension = 128;
-constexpr bool tabulates(Count atoms, Count dimension) {
-  return dimension >= kLeastTabulatedDimension && atoms <= kMostTabulatedAtoms;
+constexpr Count kTabulatedAtomsPerDimension = 3;
+constexpr Count kMostTabulatedWideAtoms = 4096;
+constexpr Count kMostTabulatedSparseAtoms = 10'000;
+constexpr bool tabulates(Count atoms, Count dimension, bool sparse) {
+  return sparse ? atoms <= kMostTabulatedSparseAtoms
+                : dimension >= kLeastTabulatedDimension &&
+                      atoms <= std::clamp(kTabulatedAtomsPerDimension * dimension, kMostTabulatedAtoms,
+                                          kMostTabulatedWideAtoms);
 }
+/// A search reads the table while its rows for the support hold fewer values than this share of the sparse atoms.
+constexpr double kTableSearchShare = 0.2;
 /// Block pivoting pays for larger supports, unless a ridge under this share of the squared length leaves them
 /// singular.
 constexpr Count kLeastPivoted = 80;

@@ -2,10 +2,14 @@
 
 #include <atomic>
 #include <bit>
+#include <mutex>
+#include <numeric>
 #include <optional>
 
 #include "comm/node_team.hpp"
+#include "core/tuning.hpp"
 #include "data/missing.hpp"
+#include "data/sparse_holder.hpp"
 #include "data/survey.hpp"
 
 namespace ensc {
@@ -20,6 +24,7 @@ Stored narrowest(std::uint64_t unfit_types) { return static_cast<Stored>(std::co
 template <class T>
 int remove_exponent(std::span<T> row) {
   if constexpr (std::is_floating_point_v<T>) {
+    if (row.empty()) return 0;
     const T peak = Eigen::Map<Eigen::Vector<T, Eigen::Dynamic>>(row.data(), std::ssize(row)).cwiseAbs().maxCoeff();
     const int exponent = peak > 0 ? std::ilogb(peak) : 0;
     if (std::abs(exponent) < 30) return 0;
@@ -28,6 +33,120 @@ int remove_exponent(std::span<T> row) {
   }
   return 0;
 }
+
+/// How the values are held.
+struct Form {
+  Stored type = Stored::uint8;
+  bool sparse = false;
+  bool operator==(const Form&) const = default;
+};
+
+class Loader {
+ public:
+  Loader(const Communicator& comm, const PointSource& source, const LoadOptions& options)
+      : comm_(comm), source_(source), options_(options) {
+    atoms().count = source.points();
+    atoms().dimension = source.features() + (options.spare_column ? 1 : 0);
+    unfit_ = options.spare_column ? (1U << static_cast<int>(Stored::float64)) - 1 : 0;
+    nonzeros_ = source.stored_values().value_or(std::numeric_limits<Index>::max());
+  }
+
+  Dictionary load() {
+    if (atoms().dimension > kMostDimensions)
+      refuse("{} has {} features, past the limit of {} that can be held; {}", source_.name(), source_.features(),
+             kMostDimensions, options_.remedy);
+    reserve(form());
+    look_at_first();
+    for (std::optional<Form> held; held != form();) read(held.emplace(form()));
+    comm_.together([&] { source_.require_unchanged(); });
+    return std::move(dictionary_);
+  }
+
+ private:
+  Atoms& atoms() { return dictionary_.atoms; }
+  [[nodiscard]] Index most_sparse_values() const {
+    const bool may_be_sparse = !options_.spare_column && source_.features() >= tuning::kLeastSparseDimension;
+    return may_be_sparse ? source_.points() * source_.features() / tuning::kValuesPerNonzero : -1;
+  }
+  [[nodiscard]] Form form() const { return {narrowest(unfit_), nonzeros_ <= most_sparse_values()}; }
+
+  void reserve(Form form) {
+    const Index count = atoms().count;
+    dictionary_.need =
+        options_.other_need + (form.sparse ? budget::sparse_dictionary(comm_, count, nonzeros_)
+                                           : budget::dictionary(count, atoms().dimension, bytes_of(form.type)));
+    if (options_.is_searched) dictionary_.need += budget::index(count, atoms().dimension, form.sparse);
+    require_memory(comm_, dictionary_.need, options_.remedy);
+  }
+
+  /// Every node reads the first piece, to guess the form, and to see that they all have the same file.
+  void look_at_first() {
+    Survey found;
+    comm_.together([&] {
+      if (comm_.node_rank() == 0) found = survey(source_, first_.emplace(source_.read(0)));
+    });
+    const auto all = comm_.gather(std::vector{found});
+    if (!comm_.agree_on(identity_of(source_, all[comm_.node_leader()].hash)))
+      refuse("{} differs between nodes; give them all the same file", source_.name());
+    of_first_ = all[0];
+    unfit_ |= of_first_.unfit_types;
+    const Index entries = comm_.total(comm_.is_root() ? first_->points.size() * first_->features.size() : 0);
+    if (!source_.stored_values())
+      nonzeros_ = static_cast<Index>(static_cast<double>(of_first_.nonzeros) / static_cast<double>(entries) *
+                                     static_cast<double>(source_.points() * source_.features()));
+  }
+
+  void store_densely(const Piece& piece) {
+    with_type(atoms().type, [&]<class T>(T) {
+      piece.for_each_entry([values = static_cast<T*>(dictionary_.values.get()), width = atoms().dimension](
+                               Index point, Index feature, double value) {
+        values[point * width + feature] = static_cast<T>(value);
+      });
+    });
+  }
+
+  /// Holds the values in this form, unless they turn out to need another.
+  void read(Form held) {
+    atoms().type = held.type;
+    dictionary_.values.reset();
+    reserve(held);
+    const Index bytes = held.sparse ? 0 : atoms().count * atoms().dimension * bytes_of(held.type);
+    dictionary_.values = NodeTeam(comm_).allocate<std::byte>(round_up(bytes, 8));
+    std::atomic<std::uint64_t> hash = 0;
+    std::atomic<Index> nonzeros = 0;
+    MissingValues missing(source_);
+    SparseHolder holder;
+    comm_.share(source_.pieces(), [&](Index number) {
+      const bool at_hand = number == 0 && first_;
+      Piece piece = at_hand ? *std::exchange(first_, std::nullopt) : source_.read(number);
+      const Survey found = at_hand ? of_first_ : survey(source_, piece);
+      hash += found.hash;
+      if (found.has_missing) missing.count(piece);
+      if (found.has_missing) clear_missing(piece);
+      std::atomic_ref(unfit_) |= found.unfit_types;
+      const bool stays_sparse = (nonzeros += found.nonzeros) <= most_sparse_values();
+      if (held.sparse && stays_sparse) holder.add(piece);
+      if (!held.sparse && narrowest(std::atomic_ref(unfit_)) == held.type) store_densely(piece);
+    });
+    comm_.merge({&unfit_, 1});
+    nonzeros_ = comm_.total(nonzeros);
+    const auto hashes = comm_.gather(std::vector{hash.load()});
+    dictionary_.identity = identity_of(source_, std::reduce(hashes.begin(), hashes.end()));
+    dictionary_.missing = missing.points(comm_);
+    if (form() != held) return;
+    held.sparse ? holder.fill(comm_, dictionary_) : comm_.merge_nodes(dictionary_.values.get(), bytes);
+    atoms().data = dictionary_.values.get();
+  }
+
+  const Communicator& comm_;
+  const PointSource& source_;
+  const LoadOptions& options_;
+  Dictionary dictionary_;
+  std::uint64_t unfit_ = 0;
+  Index nonzeros_ = 0;  // a guess, until all is read
+  std::optional<Piece> first_;
+  Survey of_first_;
+};
 
 }  // namespace
 
@@ -38,64 +157,7 @@ std::string_view name_of(Stored type) {
 
 Dictionary load_dictionary(const Communicator& comm, const PointSource& source, const LoadOptions& options) {
   require_supported_shape(source);
-  NodeTeam team(comm);
-  Dictionary dictionary;
-  Atoms& atoms = dictionary.atoms;
-  atoms.count = source.points();
-  atoms.dimension = source.features() + (options.spare_column ? 1 : 0);
-  const auto reserve = [&](Stored type) {
-    const Index value_bytes = bytes_of(type);
-    dictionary.need = options.other_need + budget::dictionary(atoms.count, atoms.dimension, value_bytes);
-    require_memory(comm, dictionary.need, options.remedy);
-    return value_bytes;
-  };
-  std::uint64_t unfit = options.spare_column ? (1U << static_cast<int>(Stored::float64)) - 1 : 0;
-  reserve(narrowest(unfit));
-  if (atoms.dimension > kMostDimensions)
-    refuse("{} has {} features, past the limit of {} that can be held; {}", source.name(), source.features(),
-           kMostDimensions, options.remedy);
-  std::optional<Piece> first;
-  Survey of_first;
-  comm.together([&] {
-    if (comm.is_root()) unfit |= (of_first = survey(source, first.emplace(source.read(0)))).unfit_types;
-  });
-  comm.merge({&unfit, 1});
-  std::atomic<std::uint64_t> hash;
-  std::optional<MissingValues> missing;
-  do {
-    atoms.type = narrowest(unfit);
-    dictionary.values.reset();
-    const Index value_bytes = reserve(atoms.type);
-    dictionary.values = team.allocate<std::byte>(atoms.count * atoms.dimension * value_bytes);
-    hash = 0;
-    missing.emplace(source);
-    team.for_each(source.pieces(), [&](Index number) {
-      const bool at_hand = number == 0 && first;
-      Piece piece = at_hand ? *std::exchange(first, std::nullopt) : source.read(number);
-      const Survey found = at_hand ? of_first : survey(source, piece);
-      hash += found.hash;
-      if (found.has_missing && comm.node_leader() == 0) missing->count(piece);
-      if (found.has_missing) clear_missing(piece);
-      std::atomic_ref(unfit) |= found.unfit_types;
-      if (narrowest(std::atomic_ref(unfit)) != atoms.type) return;
-      with_type(atoms.type, [&]<class T>(T) {
-        piece.for_each_entry([values = static_cast<T*>(dictionary.values.get()), width = atoms.dimension](
-                                 Index point, Index feature, double value) {
-          values[point * width + feature] = static_cast<T>(value);
-        });
-      });
-    });
-    comm.merge({&unfit, 1});
-  } while (narrowest(unfit) != atoms.type);
-  atoms.data = dictionary.values.get();
-  comm.together([&] { source.require_unchanged(); });
-  const auto hashes = comm.gather(std::vector{std::pair{comm.node_leader(), hash.load()}});
-  std::uint64_t of_node = 0;
-  for (const auto& [leader, part] : hashes) of_node += leader == comm.node_leader() ? part : 0;
-  if (!comm.agree_on(of_node)) refuse("{} differs between nodes; give them all the same file", source.name());
-  dictionary.identity = identity_of(source, of_node);
-  dictionary.missing = missing->points(comm);
-  return dictionary;
+  return Loader(comm, source, options).load();
 }
 
 void set_scales(const Communicator& comm, Dictionary& dictionary, bool unit_length) {
@@ -107,11 +169,12 @@ void set_scales(const Communicator& comm, Dictionary& dictionary, bool unit_leng
   team.for_blocks(atoms.count, 1024, [&](Range rows) {
     with_type(atoms.type, [&]<class T>(T) {
       for (Index i = rows.begin; i < rows.end; ++i) {
-        const std::span row(static_cast<T*>(dictionary.values.get()) + i * atoms.dimension, atoms.dimension);
+        const std::span row(static_cast<T*>(dictionary.values.get()) + atoms.start_of(i),
+                            atoms.start_of(i + 1) - atoms.start_of(i));
         const int exponent = remove_exponent(row);
         // One order of summation for all types, so that the type that holds the values changes no bit.
         std::array<double, 4> squares{};
-        for (Index k = 0; k < atoms.dimension; ++k) squares[k % 4] += static_cast<double>(row[k]) * row[k];
+        for (Index k = 0; k < std::ssize(row); ++k) squares[k % 4] += static_cast<double>(row[k]) * row[k];
         const double stored = std::sqrt(squares[0] + squares[1] + squares[2] + squares[3]);
         const double length = unit_length ? 1 : std::scalbn(stored, exponent);
         dictionary.scales[i] = stored == 0 || length < 1e-100 ? 0

@@ -48,8 +48,8 @@ void lift(const Communicator& comm, const Dictionary& dictionary, const Preproce
 
 /// Fits whatever part of the preprocessing is asked for and still empty.
 Points load_preprocessed(const Communicator& comm, const PointSource& source, Preprocessing preprocessing,
-                         Index reduce, const SolveOptions& options, MemoryNeed other_need) {
-  const LoadOptions load{options.affine, other_need, kMemoryRemedy};
+                         Index reduce, const SolveOptions& options, MemoryNeed other_need, bool is_searched) {
+  const LoadOptions load{options.affine, other_need, kMemoryRemedy, is_searched};
   Dictionary dictionary;
   if (reduce > 0) {
     const Projector projector(comm, source, reduce);
@@ -84,18 +84,19 @@ Index dimension_after(const PointSource& source, const SolveOptions& options) {
 Points load_points(const Communicator& comm, const PointSource& source, const SolveOptions& options,
                    MemoryNeed other_need) {
   return load_preprocessed(comm, source, {}, reduced_width(options.reduce, source.points(), source.features()),
-                           options, other_need);
+                           options, other_need, true);
 }
 
 Points load_points(const Communicator& comm, const PointSource& source, const Preprocessing& preprocessing,
-                   MemoryNeed other_need) {
+                   MemoryNeed other_need, bool is_searched) {
   if (source.features() != preprocessing.features) {
     refuse("the model was fitted to points of {} features, but {} has {}; give data of the same kind",
            preprocessing.features, source.name(), source.features());
   }
   SolveOptions options;
   options.affine = preprocessing.mean.size() > 0;
-  return load_preprocessed(comm, source, preprocessing, preprocessing.projection.cols(), options, other_need);
+  return load_preprocessed(comm, source, preprocessing, preprocessing.projection.cols(), options, other_need,
+                           is_searched);
 }
 
 Slots assign_slots(const Communicator& comm, const Atoms& atoms, const Id* same_as, bool by_direction) {

@@ -16,7 +16,7 @@ Points load_points(const Communicator& comm, const PointSource& source, const So
 
 /// Collective. Applies preprocessing that was fitted to other points.
 Points load_points(const Communicator& comm, const PointSource& source, const Preprocessing& preprocessing,
-                   MemoryNeed other_need);
+                   MemoryNeed other_need, bool is_searched = false);
 
 /// How many axes `reduce` keeps, or 0 if it leaves the features as they are.
 inline Index reduced_width(Index reduce, Index points, Index features) {

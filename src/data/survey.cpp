@@ -36,6 +36,7 @@ void require_supported_shape(const PointSource& source) {
 
 Survey survey(const PointSource& source, const Piece& piece) {
   std::uint64_t hash = 0;
+  Index nonzeros = 0;
   double low = 0;
   double high = 0;
   bool whole = true;
@@ -48,6 +49,7 @@ Survey survey(const PointSource& source, const Piece& piece) {
       refuse("{}: point {} has the value {} in feature {} (both counted from 0); remove or fill in such values",
              source.name(), point, value, feature);
     }
+    nonzeros += value != 0 ? 1 : 0;
     low = std::min(low, value);
     high = std::max(high, value);
     constexpr double shifter = 0x1.8p52;  // adding it rounds to a whole number
@@ -56,6 +58,7 @@ Survey survey(const PointSource& source, const Piece& piece) {
   });
   Survey found;
   found.hash = hash;
+  found.nonzeros = nonzeros;
   found.has_missing = has_missing;
   for (int type = 0; type < kStoredTypes; ++type) {
     const bool fits = with_type(static_cast<Stored>(type), [&]<class T>(T) {

@@ -14,6 +14,7 @@ struct Survey {
   std::uint64_t unfit_types = 0;  ///< bit t is set if Stored t would change a value
   /// Summed over the pieces, a hash of the values that does not depend on type, layout or sparsity.
   std::uint64_t hash = 0;
+  Index nonzeros = 0;
   bool has_missing = false;
 };
 

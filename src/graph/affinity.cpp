@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "graph/distribute.hpp"
+#include "comm/distribute.hpp"
 #include "graph/neighbours.hpp"
 
 namespace ensc {

@@ -73,6 +73,8 @@ void add_self_expression(Writer& writer, const Coefficients& coefficients) {
   const Preprocessing& preprocessing = coefficients.preprocessing;
   writer.own<Index>("/points/same_as", coefficients.same_as);
   writer.attributes("/", {{"method", coefficients.model.method == Method::omp ? "omp" : "elastic-net"},
+                          {"search", coefficients.search == Search::local ? "local" : "exact"},
+                          {"approximate", Index{coefficients.search == Search::local ? 1 : 0}},
                           {"features", preprocessing.features},
                           {"reduce", Index{preprocessing.projection.cols()}},
                           {"affine", Index{preprocessing.mean.size() > 0 ? 1 : 0}}});

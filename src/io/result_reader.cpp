@@ -104,7 +104,8 @@ Coefficients ResultReader::coefficients(const Communicator& comm) const {
   read("rounds", result.rounds);
   read("same_as", result.same_as);
   result.worst_violation = number(root_, "worst_violation");
-  result.converged = result.worst_violation <= slack::kExact;
+  result.search = root_.text_attribute("search") == "local" ? Search::local : Search::exact;
+  result.converged = result.search == Search::exact && result.worst_violation <= slack::kExact;
   result.input_identity = input_identity().value_or(0);
   result.model = model();
   return result;

@@ -14,8 +14,8 @@ std::string describe(const Model& model, bool self_expression) {
 }
 
 std::string describe(const SolveOptions& options) {
-  return fmt::format("{}, affine {}, reduce {}, seed {}", describe(options.model), options.affine, options.reduce,
-                     options.seed);
+  return fmt::format("{}, affine {}, reduce {}, seed {}{}", describe(options.model), options.affine, options.reduce,
+                     options.seed, options.search == Search::local ? ", search local" : "");
 }
 
 std::string describe(const ClusterOptions& options) {

@@ -1,11 +1,11 @@
 #include "job/point_set.hpp"
 
+#include "comm/distribute.hpp"
 #include "comm/node_team.hpp"
 #include "comm/row_router.hpp"
 #include "data/copies.hpp"
 #include "data/dominance.hpp"
 #include "graph/affinity.hpp"
-#include "graph/distribute.hpp"
 #include "job/prepared_atoms.hpp"
 
 namespace ensc {
@@ -22,8 +22,8 @@ PointSet::PointSet(Job& job, Points points, const PointSource& source)
   comm_.broadcast(swamping_);
   if (census.distinct == 0) refuse("every point of {} is zero; give a matrix that holds data", source.name());
   fill_slots();
-  comm_.note(fmt::format("holding {} x {} as {}, once per node: {}", count(), atoms().dimension,
-                         name_of(atoms().type), census.describe()));
+  comm_.note(fmt::format("holding {} x {} as {}{}, once per node: {}", count(), atoms().dimension,
+                         atoms().is_sparse() ? "sparse " : "", name_of(atoms().type), census.describe()));
   if (!swamping_.empty()) comm_.warn(Note::Topic::swamping_feature, swamping_);
 }
 
@@ -76,8 +76,8 @@ std::vector<Solution> PointSet::by_slot(const Coefficients& coefficients) const 
   return solutions;
 }
 
-Coefficients PointSet::in_input_order(std::vector<Solution> solutions, const Model& model) const {
-  Coefficients result = collect_coefficients(comm_, std::move(solutions), ids(), count(), count());
+Coefficients PointSet::in_input_order(std::vector<Solution> solutions, const Model& model, Search search) const {
+  Coefficients result = collect_coefficients(comm_, std::move(solutions), ids(), count(), count(), search);
   result.same_as.assign(same_as_.get() + result.first, same_as_.get() + result.first + result.rows.rows());
   result.model = model;
   result.missing_points = std::ssize(points_.missing);

@@ -48,7 +48,8 @@ class PointSet {
     return values;
   }
 
-  [[nodiscard]] Coefficients in_input_order(std::vector<Solution> solutions, const Model& model) const;
+  [[nodiscard]] Coefficients in_input_order(std::vector<Solution> solutions, const Model& model,
+                                            Search search) const;
   /// A square matrix over the slots. Copies get empty rows.
   [[nodiscard]] SparseRows in_input_order(const SparseRows& by_slot) const;
   /// Copies get the row of the point that stands for them.

@@ -9,43 +9,53 @@
 
 namespace ensc {
 
-/// A dictionary made ready for solving against, under any model.
+/// One solve of self-expression.
+struct SolveRequest {
+  Model model;
+  Search search = Search::exact;
+  const std::vector<Solution>* starts = nullptr;  ///< of another model or search
+  bool another_follows = false;                   ///< refuse it unless there is room for a second solve like it
+  std::string purpose;                            ///< ends its name, in progress reports and the journal
+};
+
+/// A dictionary made ready for solving against, under any model. Calls are collective.
 class PreparedAtoms {
  public:
   /// `slots` lists the usable atoms. Without `targets`, they are the targets too.
   PreparedAtoms(Job& job, const Atoms& atoms, std::span<const Id> slots, std::optional<Atoms> targets = {})
       : job_(job), atoms_(atoms), slots_(slots), targets_(targets) {}
 
-  /// Collective, since the first call packs the dictionary. Both must not outlive this.
-  Problem problem(const Model& model);
-  BatchSolver solver(const Model& model);
+  /// The first call packs the dictionary. Both must not outlive this.
+  Problem problem(const Model& model, Search search = Search::exact);
+  BatchSolver solver(const Model& model, Search search = Search::exact);
 
   /// The solutions of this rank's share of the slots.
   std::vector<Solution> solve(const BatchSolver& solver, const Workload& workload);
-  /// Self-expression, optionally from the solutions of another model. With `another_follows`, it is refused unless
-  /// there is room for a second solve like it. `purpose` ends its name.
-  std::vector<Solution> solve(const Model& model, const std::vector<Solution>* starts = nullptr,
-                              bool another_follows = false, std::string_view purpose = "");
+  /// After a local search, their violations are those among the atoms that they could use.
+  std::vector<Solution> solve(const SolveRequest& request);
+  /// Gives a sample of local solutions their true violations, and the rest NaN.
+  void measure_sample(const Model& model, std::vector<Solution>& solutions);
+  /// The mean support of a few solutions.
+  double sample_support(const Model& model, Search search);
+  /// Notes how long a local search would take, if the exact solve would take over ten minutes.
+  void mention_local_search(const Model& model);
 
  private:
   Job& job_;
   Atoms atoms_;
   std::span<const Id> slots_;
   std::optional<Atoms> targets_;
-  std::unique_ptr<SearchIndex> index_;
   GramTable table_;
+  std::unique_ptr<SearchIndex> index_;
+  std::optional<Neighbourhoods> neighbourhoods_;
   LowRankPart low_rank_;
   bool sought_low_rank_ = false;
 };
 
-/// Solves `count` self-expression tasks on the calling thread, in runs of neighbouring slots that are evenly
-/// spread, and returns their nonzeros. `phase`, from 0 to 1, shifts the runs.
-Index count_sample_nonzeros(const BatchSolver& solver, std::span<const Id> ids, Index count, Index run,
-                            double phase = 0);
-
 /// Moves solutions from the owners of their slots to the owners of their targets, among `count` in all.
 /// Targets without a slot get empty rows.
 Coefficients collect_coefficients(const Communicator& comm, std::vector<Solution> solutions,
-                                  std::span<const Id> targets, Index count, Index atoms);
+                                  std::span<const Id> targets, Index count, Index atoms,
+                                  Search search = Search::exact);
 
 }  // namespace ensc

@@ -53,6 +53,8 @@ void validate(const SolveOptions& options) {
   } else if (options.model.alpha || options.model.gamma) {
     refuse("`method` omp takes `nonzeros`, not `alpha` or `gamma`");
   }
+  if (options.search == Search::local && (options.model.method == Method::omp || options.model.lambda == 0))
+    refuse("`search` local serves only the elastic net with `lambda` above 0; leave it out");
   if (options.reduce < 0) refuse("`reduce` cannot be negative");
 }
 

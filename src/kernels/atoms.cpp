@@ -157,6 +157,45 @@ void subtract_rows(const Atoms& atoms, Atoms::Ids ids, const double* weights, do
   });
 }
 
+template <class Real>
+HWY_INLINE void multiply_sparse(const Atoms& atoms, Atoms::Ids ids, const Real* columns, Real* out) {
+  constexpr auto d = kTag<Real>;
+  constexpr int64_t width = 64 / sizeof(Real);
+  constexpr int64_t vectors = width / kLanes<Real>;
+  constexpr int chains = vectors > 2 ? 2 : 4;
+  with_type(atoms.type, [&]<class From>(From) HWY_ATTR {
+    const From* values = static_cast<const From*>(atoms.data);
+    for (const std::int32_t id : ids) {
+      Vec<Real> sums[chains][vectors];
+      ENSC_UNROLL for (auto& chain : sums) ENSC_UNROLL for (auto& sum : chain) sum = hn::Zero(d);
+      const auto add = [&](int chain, int64_t entry) HWY_ATTR {
+        const auto value = hn::Set(d, static_cast<Real>(values[entry]));
+        const Real* row = columns + atoms.features[entry] * width;
+        ENSC_UNROLL for (int64_t v = 0; v < vectors; ++v) sums[chain][v] =
+            hn::MulAdd(value, hn::Load(d, row + v * kLanes<Real>), sums[chain][v]);
+      };
+      int64_t entry = atoms.offsets[id];
+      const int64_t end = atoms.offsets[id + 1];
+      for (; entry + chains <= end; entry += chains) {
+        ENSC_UNROLL for (int chain = 0; chain < chains; ++chain) add(chain, entry + chain);
+      }
+      for (; entry < end; ++entry) add(0, entry);
+      ENSC_UNROLL for (int64_t v = 0; v < vectors; ++v) {
+        ENSC_UNROLL for (int chain = 1; chain < chains; ++chain) sums[0][v] = hn::Add(sums[0][v], sums[chain][v]);
+        hn::StoreU(sums[0][v], d, out + v * kLanes<Real>);
+      }
+      out += width;
+    }
+  });
+}
+
+void multiply_floats(const Atoms& atoms, Atoms::Ids ids, const float* columns, float* out) {
+  multiply_sparse(atoms, ids, columns, out);
+}
+void multiply_doubles(const Atoms& atoms, Atoms::Ids ids, const double* columns, double* out) {
+  multiply_sparse(atoms, ids, columns, out);
+}
+
 }  // namespace ensc::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 // NOLINTEND(modernize-avoid-c-arrays)
@@ -169,22 +208,53 @@ HWY_EXPORT(load_short);
 HWY_EXPORT(dot_rows);
 HWY_EXPORT(dot_coarsely);
 HWY_EXPORT(subtract_rows);
+HWY_EXPORT(multiply_floats);
+HWY_EXPORT(multiply_doubles);
 }  // namespace kernels
 
 using namespace kernels;  // NOLINT(google-build-using-namespace): Highway's dispatch takes unqualified names
 
-void Atoms::load(Ids ids, Block<double> out) const { ENSC_DISPATCH(load_double)(*this, ids, out); }
+void Atoms::load(Ids ids, Block<double> out) const {
+  if (!is_sparse()) return ENSC_DISPATCH(load_double)(*this, ids, out);
+  for (std::int64_t i = 0; i < std::ssize(ids); ++i) {
+    std::fill_n(out.row(i), dimension, 0);
+    for_each_stored(ids[i], [&](std::int32_t feature, double value) { out(i, feature) = scales[ids[i]] * value; });
+  }
+}
 void Atoms::load(Ids ids, double step, Block<std::int16_t> out) const {
   ENSC_DISPATCH(load_short)(*this, ids, step, out);
 }
 void Atoms::dot(Ids ids, const double* vector, double* products) const {
-  ENSC_DISPATCH(dot_rows)(*this, ids, vector, products);
+  if (!is_sparse()) return ENSC_DISPATCH(dot_rows)(*this, ids, vector, products);
+  with_type(type, [&]<class T>(T) {
+    const T* values = static_cast<const T*>(data);
+    for (const std::int32_t id : ids) {
+      std::array<double, 4> sums{};
+      std::int64_t entry = offsets[id];
+      for (; entry + 4 <= offsets[id + 1]; entry += 4) {
+        ENSC_UNROLL for (int chain = 0; chain < 4; ++chain) sums[chain] +=
+            values[entry + chain] * vector[features[entry + chain]];
+      }
+      for (; entry < offsets[id + 1]; ++entry) sums[0] += values[entry] * vector[features[entry]];
+      *products++ = scales[id] * (sums[0] + sums[1] + sums[2] + sums[3]);
+    }
+  });
 }
 void Atoms::coarse_dot(Ids ids, const double* vector, float* scratch, double* products) const {
-  ENSC_DISPATCH(dot_coarsely)(*this, ids, vector, scratch, products);
+  is_sparse() ? dot(ids, vector, products) : ENSC_DISPATCH(dot_coarsely)(*this, ids, vector, scratch, products);
 }
 void Atoms::subtract(Ids ids, const double* weights, double* vector) const {
-  ENSC_DISPATCH(subtract_rows)(*this, ids, weights, vector);
+  if (!is_sparse()) return ENSC_DISPATCH(subtract_rows)(*this, ids, weights, vector);
+  for (const std::int32_t id : ids)
+    for_each_stored(id, [vector, factor = *weights++ * scales[id]](std::int32_t feature, double value) {
+      vector[feature] -= factor * value;
+    });
+}
+void Atoms::multiply(Ids ids, const float* columns, float* out) const {
+  ENSC_DISPATCH(multiply_floats)(*this, ids, columns, out);
+}
+void Atoms::multiply(Ids ids, const double* columns, double* out) const {
+  ENSC_DISPATCH(multiply_doubles)(*this, ids, columns, out);
 }
 
 }  // namespace ensc

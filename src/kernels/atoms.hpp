@@ -37,7 +37,7 @@ inline std::int64_t bytes_of(Stored type) {
   return with_type(type, [](auto zero) { return sizeof zero; });
 }
 
-/// A view of vectors kept in a narrow type: atom i is scales[i] times row i of the data.
+/// A view of vectors kept in a narrow type: atom i is scales[i] times row i of the data, which is dense or sparse.
 struct Atoms {
   const void* data = nullptr;
   Stored type = Stored::float64;
@@ -46,11 +46,29 @@ struct Atoms {
   const double* scales = nullptr;
   double longest = 1;  ///< no atom is longer
 
+  /// If it is sparse, row i has the values from offsets[i] to offsets[i + 1], for these ascending features.
+  const std::int64_t* offsets = nullptr;
+  const std::int32_t* features = nullptr;
+
   using Ids = std::span<const std::int32_t>;
+
+  [[nodiscard]] bool is_sparse() const { return offsets != nullptr; }
+  /// Where a row's values start.
+  [[nodiscard]] std::int64_t start_of(std::int64_t id) const { return is_sparse() ? offsets[id] : id * dimension; }
+  [[nodiscard]] std::int64_t stored_values() const { return start_of(count); }
+  /// Calls visit(feature, value) for a sparse row, without its scale.
+  template <class Visit>
+  void for_each_stored(std::int32_t id, Visit visit) const {
+    with_type(type, [&]<class T>(T) {
+      const T* values = static_cast<const T*>(data);
+      for (std::int64_t entry = offsets[id], end = offsets[id + 1]; entry < end; ++entry)
+        visit(features[entry], static_cast<double>(values[entry]));
+    });
+  }
 
   /// Row i of `out` becomes atom ids[i].
   void load(Ids ids, kernels::Block<double> out) const;
-  /// The same, rounded to whole multiples of `step`, which must leave them within 16 bits.
+  /// The same for dense atoms, rounded to whole multiples of `step`, which must leave them within 16 bits.
   void load(Ids ids, double step, kernels::Block<std::int16_t> out) const;
   /// products[i] = atom ids[i] . vector, in float64.
   void dot(Ids ids, const double* vector, double* products) const;
@@ -58,8 +76,11 @@ struct Atoms {
   void coarse_dot(Ids ids, const double* vector, float* scratch, double* products) const;
   /// vector -= the sum of weights[i] * atom ids[i], in float64.
   void subtract(Ids ids, const double* weights, double* vector) const;
+  /// out = the sparse atoms, without their scales, times `columns`, whose aligned rows fill a cache line.
+  void multiply(Ids ids, const float* columns, float* out) const;
+  void multiply(Ids ids, const double* columns, double* out) const;
 
-  /// Starts to fetch an atom, or the beginning of a long one, into cache.
+  /// Starts to fetch a dense atom, or the beginning of a long one, into cache.
   void prefetch(std::int32_t id) const {
     constexpr std::int64_t line = 64;
     constexpr std::int64_t most = 1024;
@@ -68,7 +89,7 @@ struct Atoms {
     for (std::int64_t at = 0; at < std::min(bytes + line - 1, most); at += line)
       __builtin_prefetch(row + std::min(at, bytes - 1));
   }
-  /// The stored row, without its scale. Plain code, so that every processor gets the same bits.
+  /// A dense row, without its scale. Plain code, so that every processor gets the same bits.
   void copy_stored(std::int32_t id, float* out) const {
     with_type(type, [&]<class T>(T) { std::copy_n(static_cast<const T*>(data) + id * dimension, dimension, out); });
   }

@@ -1,6 +1,6 @@
 #include "metrics/preservation.hpp"
 
-#include "graph/distribute.hpp"
+#include "comm/distribute.hpp"
 #include "spectral/eigensolver.hpp"
 
 namespace ensc {

@@ -71,7 +71,8 @@ Clustering cluster_points(Job& job, const PointSource& source, const ClusterOpti
   result.spectrum = selection.spectrum;
   result.converged = selection.converged;
   result.coefficients =
-      solved ? std::move(*solved) : points.in_input_order(std::move(selection.solutions), selection.model);
+      solved ? std::move(*solved)
+             : points.in_input_order(std::move(selection.solutions), selection.model, options.search);
   result.coefficients.missing_points = result.missing_points;
   result.coefficients.preprocessing.feature_names = source.feature_names;
   result.candidates = std::move(selection.candidates);

@@ -27,10 +27,10 @@ Model model_for(const RegressOptions& options) {
   return model;
 }
 
-Dictionary load_vectors(const Communicator& comm, const PointSource& source, bool normalize,
-                        MemoryNeed other_need) {
+Dictionary load_vectors(const Communicator& comm, const PointSource& source, bool normalize, MemoryNeed other_need,
+                        bool is_searched) {
   Dictionary vectors =
-      load_dictionary(comm, source, {false, other_need, "use fewer targets at a time, or more nodes"});
+      load_dictionary(comm, source, {false, other_need, "use fewer targets at a time, or more nodes", is_searched});
   set_scales(comm, vectors, normalize);
   if (const double longest = vectors.atoms.longest; longest > kLongest || (longest > 0 && longest < 1 / kLongest)) {
     refuse(
@@ -81,8 +81,8 @@ Coefficients regress_targets(Job& job, const PointSource& atom_source, const Poi
   MemoryNeed need =
       budget::solver(comm, model, atom_source.points(), atom_source.features(), target_source.points());
   if (dense) need += budget::coefficients(comm, target_source.points(), static_cast<double>(atom_source.points()));
-  const Dictionary dictionary = load_vectors(comm, atom_source, options.normalize, need);
-  const Dictionary targets = load_vectors(comm, target_source, options.normalize, need);
+  const Dictionary dictionary = load_vectors(comm, atom_source, options.normalize, need, true);
+  const Dictionary targets = load_vectors(comm, target_source, options.normalize, need, false);
   if (dictionary.atoms.longest == 0)
     refuse("every atom of {} is zero; give a dictionary that holds data", atom_source.name());
   const std::uint64_t identity = scramble(dictionary.identity) + targets.identity;

@@ -10,9 +10,14 @@ Coefficients solve_points(Job& job, const PointSource& source, const SolveOption
   validate(options);
   const PointSet points = open_points(job, source, options, {{}, describe(options), nullptr});
   const Model model = with_default_alpha(options.model);
-  std::vector<Solution> solutions = PreparedAtoms(job, points.atoms(), points.ids()).solve(model);
+  std::vector<Solution> solutions;
+  {
+    PreparedAtoms prepared(job, points.atoms(), points.ids());
+    solutions = prepared.solve({model, options.search, nullptr, false, ""});
+    if (options.search == Search::local) prepared.measure_sample(model, solutions);
+  }
   job.clock.enter("collect");
-  Coefficients result = points.in_input_order(std::move(solutions), model);
+  Coefficients result = points.in_input_order(std::move(solutions), model, options.search);
   result.phases = job.clock.report();
   return result;
 }

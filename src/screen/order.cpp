@@ -1,5 +1,6 @@
 #include "screen/order.hpp"
 
+#include <Eigen/SparseCore>
 #include <algorithm>
 
 #include "core/sampling.hpp"
@@ -9,27 +10,37 @@
 namespace ensc {
 namespace {
 
-using Row = Eigen::RowVectorXf;
+using DenseRow = Eigen::RowVectorXf;
+using SparseRow = Eigen::SparseVector<float, Eigen::RowMajor>;
 using TwoLines = Eigen::Matrix<float, 2, Eigen::Dynamic, Eigen::RowMajor>;
 
+void read_row(const Atoms& atoms, Id id, DenseRow& row) { atoms.copy_stored(id, row.data()); }
+
+void read_row(const Atoms& atoms, Id id, SparseRow& row) {
+  row.setZero();
+  atoms.for_each_stored(id, [&](Id feature, double value) { row.insertBack(feature) = static_cast<float>(value); });
+}
+
 /// Negative for a row nearer to the first line, whatever its length.
+template <class Row>
 float preference(const TwoLines& lines, const Row& row) {
-  return (std::abs(lines.row(1).dot(row)) - std::abs(lines.row(0).dot(row))) / row.norm();
+  return (std::abs(row.dot(lines.row(1))) - std::abs(row.dot(lines.row(0)))) / row.norm();
 }
 
 /// Two lines that share a sample of the atoms equally and lie close to their halves.
+template <class Row>
 TwoLines fit_two_lines(const Atoms& atoms, std::span<const Id> ids) {
   std::vector<Row> sample;
   for (const Id id : spread_sample(
            ids, std::clamp<Index>(std::ssize(ids) / 8, tuning::kLeastSplitSample, tuning::kMostSplitSample))) {
-    atoms.copy_stored(id, sample.emplace_back(atoms.dimension).data());
-    sample.back().normalize();
+    read_row(atoms, id, sample.emplace_back(atoms.dimension));
+    sample.back() /= sample.back().norm();
   }
-  const auto farthest = [&](const Row& from) {
+  const auto farthest = [&](const DenseRow& from) {
     return *std::ranges::min_element(sample, {}, [&](const Row& row) { return std::abs(row.dot(from)); });
   };
   TwoLines lines(2, atoms.dimension);
-  lines.row(0) = farthest(sample[0]);
+  lines.row(0) = farthest(DenseRow(sample[0]));
   lines.row(1) = farthest(lines.row(0));
   std::vector<std::pair<float, std::size_t>> ranked(sample.size());
   for (int iteration = 0; iteration < tuning::kSplitSteps; ++iteration) {
@@ -39,7 +50,7 @@ TwoLines fit_two_lines(const Atoms& atoms, std::span<const Id> ids) {
     for (std::size_t i = 0; i < sample.size(); ++i) {
       const Index side = 2 * i < sample.size() ? 0 : 1;
       const Row& row = sample[ranked[i].second];
-      sums.row(side) += std::copysign(1.0F, lines.row(side).dot(row)) * row;
+      sums.row(side) += std::copysign(1.0F, row.dot(lines.row(side))) * row;
     }
     for (const Index side : {0, 1}) lines.row(side) = sums.row(side).normalized();
   }
@@ -52,14 +63,15 @@ Index first_part(Index count) {
   return divide_up(count, unit) / 2 * unit;
 }
 
+template <class Row>
 void split(const Atoms& atoms, std::span<Id> ids) {
-  const TwoLines lines = fit_two_lines(atoms, ids);
+  const TwoLines lines = fit_two_lines<Row>(atoms, ids);
   std::vector<std::pair<float, Id>> keyed;
   keyed.reserve(ids.size());
   Row row(atoms.dimension);
   for (std::size_t i = 0; i < ids.size(); ++i) {
-    atoms.prefetch(ids[std::min(i + tuning::kSplitPrefetch, ids.size() - 1)]);
-    atoms.copy_stored(ids[i], row.data());
+    if (!atoms.is_sparse()) atoms.prefetch(ids[std::min(i + tuning::kSplitPrefetch, ids.size() - 1)]);
+    read_row(atoms, ids[i], row);
     keyed.emplace_back(preference(lines, row), ids[i]);
   }
   auto ranked = keyed;
@@ -75,7 +87,9 @@ void split(const Atoms& atoms, std::span<Id> ids) {
 void order_by_direction(const Atoms& atoms, std::span<Id> ids, Team& team) {
   std::vector<std::span<Id>> level{ids};
   while (std::erase_if(level, [](auto part) { return std::ssize(part) <= kernels::kTileAtoms; }), !level.empty()) {
-    team.for_each(std::ssize(level), [&](Index part) { split(atoms, level[part]); });
+    team.for_each(std::ssize(level), [&](Index part) {
+      (atoms.is_sparse() ? split<SparseRow> : split<DenseRow>)(atoms, level[part]);
+    });
     std::vector<std::span<Id>> next;
     for (const auto part : level) {
       next.push_back(part.first(first_part(std::ssize(part))));

@@ -15,7 +15,8 @@ int Scan::depth_of(const Screen& screen, Query::Aim aim) {
   return aim == Query::Aim::damped_estimate ? kDepths - 2 : aim == Query::Aim::estimate ? kDepths - 1 : kDepths;
 }
 
-Scan::Scan(const Screen& screen, Inquiry& inquiry, Direction direction, kernels::Probe& probe, ScanMemory& memory)
+Scan::Scan(const Screen& screen, Inquiry& inquiry, Direction direction, kernels::Probe& probe, ScanMemory& memory,
+           float* unused_peaks)
     : screen_(&screen),
       inquiry_(&inquiry),
       probe_(&probe),
@@ -39,7 +40,8 @@ Scan::Scan(const Screen& screen, Inquiry& inquiry, Direction direction, kernels:
   }
   probe.bounds = memory.bounds.data();
   probe.positions = memory.positions.data();
-  if (has_margin) recall_peaks(direction.transformed);
+  probe.peaks = unused_peaks;
+  if (has_margin && unused_peaks == nullptr) recall_peaks(direction.transformed);
 }
 
 /// A cosine as a threshold, rounded down.

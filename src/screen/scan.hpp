@@ -34,8 +34,9 @@ class Scan {
     std::span<const double> transformed;
     double norm;
   };
-  /// Sets the probe up.
-  Scan(const Screen& screen, Inquiry& inquiry, Direction direction, kernels::Probe& probe, ScanMemory& memory);
+  /// Sets the probe up. With `unused_peaks`, the tiles' peaks go there, and are not remembered.
+  Scan(const Screen& screen, Inquiry& inquiry, Direction direction, kernels::Probe& probe, ScanMemory& memory,
+       float* unused_peaks);
 
   /// Takes the hits so far into account, to skip more of the tiles that remain.
   void narrow();

@@ -61,8 +61,8 @@ SearchIndex::Abilities Screen::abilities() const {
   return {quantizer_.has_estimates(), std::ssize(ids()) / (tuning::kReserveShare * bytes_of(atoms().type))};
 }
 
-std::unique_ptr<Searcher> Screen::searcher(const std::atomic<bool>& halt) const {
-  return std::make_unique<TileSearcher>(*this, halt);
+std::unique_ptr<Searcher> Screen::searcher(const std::atomic<bool>& halt, const Neighbourhoods* local) const {
+  return std::make_unique<TileSearcher>(*this, halt, local);
 }
 
 void Screen::pack_group(Index group) {

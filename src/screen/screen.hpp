@@ -16,7 +16,8 @@ class Screen final : public SearchIndex {
   Screen(const Atoms& atoms, std::span<const Id> ids, Team& team);
 
   [[nodiscard]] Abilities abilities() const override;
-  [[nodiscard]] std::unique_ptr<Searcher> searcher(const std::atomic<bool>& halt) const override;
+  [[nodiscard]] std::unique_ptr<Searcher> searcher(const std::atomic<bool>& halt,
+                                                   const Neighbourhoods* local) const override;
 
   [[nodiscard]] const Quantizer& quantizer() const { return quantizer_; }
   [[nodiscard]] Index tiles() const { return divide_up(std::ssize(ids()), kernels::kTileAtoms); }

@@ -46,8 +46,8 @@ void TileSearcher::start(std::span<Inquiry* const> inquiries) {
       screen_.quantizer().transform_queries(rows, depth);
       for (Index i = 0; i < rows.rows(); ++i) {
         const Scan::Direction direction{{rows.row(i).data(), static_cast<std::size_t>(rows.cols())}, norms[i]};
-        scans_.emplace_back(screen_, *alike[first + i], direction, probes_[scans_.size()],
-                            memories_[scans_.size()]);
+        scans_.emplace_back(screen_, *alike[first + i], direction, probes_[scans_.size()], memories_[scans_.size()],
+                            local_ != nullptr ? unused_peaks_.data() : nullptr);
       }
     }
   }
@@ -149,12 +149,33 @@ void TileSearcher::scan_group(Index group) {
   }
 }
 
+void TileSearcher::search_tiles(std::span<const Id> tiles) {
+  for (Index i = 0; i < std::ssize(tiles); ++i) {
+    if (i == 0 || i == kGroupTiles) {  // the nearest tiles raise the thresholds for the rest
+      for (ProbeList& list : lists_) list.count = 0;
+      for (Scan& scan : scans_) {
+        if (i > 0) scan.narrow();
+        list_for(scan.scoring()).add(scan.probe());
+      }
+      for (ProbeList& list : lists_) list.always = list.count;
+    }
+    for (ProbeList& list : lists_) list.count = list.always;
+    scan_tile(tiles[i]);
+  }
+}
+
 void TileSearcher::search(std::span<Inquiry* const> inquiries) {
-  start(inquiries);
-  scan_homes();
-  plan();
-  for (Index group = 0; group < screen_.groups() && !halt_; ++group) scan_group(group);
-  for (Scan& scan : scans_) scan.answer();
+  for_each_cell(inquiries, local_, [&](Index cell, std::span<Inquiry* const> alike) {
+    start(alike);
+    if (local_ != nullptr) {
+      search_tiles(local_->tiles_of(cell));
+    } else {
+      scan_homes();
+      plan();
+      for (Index group = 0; group < screen_.groups() && !halt_; ++group) scan_group(group);
+    }
+    for (Scan& scan : scans_) scan.answer();
+  });
 }
 
 }  // namespace ensc

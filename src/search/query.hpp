@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <span>
 
 #include "ensc/types.hpp"
 
@@ -21,6 +23,13 @@ struct Query {
   Aim aim = Aim::all;
   Id excluded = -1;  ///< never listed
   Index home = 0;    ///< a place in SearchIndex::ids() near which good atoms are likely
+
+  /// If given, the vector is the excluded atom less these atoms times these coefficients.
+  struct Terms {
+    std::span<const Id> atoms;
+    std::span<const double> coefficients;
+  };
+  std::optional<Terms> terms;
 
   [[nodiscard]] bool is_estimate() const { return aim == Aim::damped_estimate || aim == Aim::estimate; }
 };

@@ -14,12 +14,12 @@ std::unique_ptr<Pursuit> make_pursuit(const Problem& problem, const PolicyMaker&
 }
 
 void pursue(const Problem& problem, const PolicyMaker& make_policy, const Feed& feed) {
-  const std::unique_ptr<Searcher> searcher = problem.index.searcher(feed.halt);
+  const std::unique_ptr<Searcher> searcher = problem.index.searcher(feed.halt, problem.local);
   Workspace workspace(problem.atoms());
   std::vector<std::unique_ptr<Pursuit>> pursuits;  // the busy ones first
   std::vector<Inquiry*> inquiries;
-  const Index in_flight =
-      std::min(feed.in_flight, tuning::most_in_flight(problem.atoms().count, problem.atoms().dimension));
+  const Index in_flight = std::min({feed.in_flight, problem.index.abilities().batch,
+                                    tuning::most_in_flight(problem.atoms().count, problem.atoms().dimension)});
   Index busy = 0;
   while (!feed.halt) {
     for (; busy < in_flight && !feed.halt; ++busy) {

@@ -5,9 +5,9 @@ namespace ensc {
 namespace {
 
 // Feature-sign search finishes the job, so this need only come close: to a share of the threshold, in so many
-// steps.
+// steps. An ill-conditioned problem would take tens of thousands.
 constexpr double kGpsrTolerance = 1e-7;
-constexpr Index kMostGpsrSteps = 20000;
+constexpr Index kMostGpsrSteps = 250;
 
 }  // namespace
 

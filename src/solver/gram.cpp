@@ -1,6 +1,5 @@
 #include "solver/gram.hpp"
 
-#include "core/sampling.hpp"
 #include "core/tuning.hpp"
 
 namespace ensc {
@@ -13,32 +12,8 @@ constexpr double kCoarseSteps = 32700;
 
 }  // namespace
 
-GramTable::GramTable(const Atoms& atoms, Team& team) : count_(atoms.count) {
-  if (!tuning::tabulates(atoms.count, atoms.dimension)) return;
-  products_ = team.allocate<double>(atoms.count * atoms.count);
-  Eigen::Map<Matrix> table(products_.get(), atoms.count, atoms.count);
-  const std::vector<Id> ids = first_ids(atoms.count);
-  constexpr Index band = 48;
-  const Index bands = divide_up(atoms.count, band);
-  team.for_each(bands * bands, [&](Index pair) {
-    const Range rows = block_range(pair / bands, band, atoms.count);
-    const Range columns = block_range(pair % bands, band, atoms.count);
-    if (columns.begin > rows.begin) return;
-    Scratch<double> memory;
-    const auto both = memory.block(2 * band, atoms.dimension);
-    const auto left = both.part(0, 0, rows.size(), atoms.dimension);
-    const auto right = both.part(band, 0, columns.size(), atoms.dimension);
-    atoms.load(std::span(ids).subspan(rows.begin, rows.size()), left);
-    auto part = table.block(rows.begin, columns.begin, rows.size(), columns.size());
-    if (columns.begin == rows.begin) return kernels::gram(left, block_of(part));
-    atoms.load(std::span(ids).subspan(columns.begin, columns.size()), right);
-    kernels::row_products(left, right, block_of(part));
-    table.block(columns.begin, rows.begin, columns.size(), rows.size()) = part.transpose();
-  });
-}
-
 bool GramMatrix::has_coarse(const Atoms& atoms, const GramTable& table) {
-  return table.empty() && atoms.dimension >= tuning::kLeastCoarseDimension;
+  return table.empty() && !atoms.is_sparse() && atoms.dimension >= tuning::kLeastCoarseDimension;
 }
 
 void GramMatrix::start(const Of& of) {
@@ -62,6 +37,36 @@ void GramMatrix::multiply(std::span<const Id> ids, Index known) {
   of_->atoms.load(ids.subspan(known), rows.part(known, 0, count - known, rows.columns));
   std::ranges::copy(of_->target.vector, rows.row(count));
   kernels::gram(rows, products_.part(0, 0, count + 1, count + 1), known / 4 * 4);
+}
+
+/// Meets only the pairs that share a feature. Each product adds its terms by ascending feature.
+void GramMatrix::multiply_sparsely(std::span<const Id> ids, Index known) {
+  const Atoms& atoms = of_->atoms;
+  const Index count = std::ssize(ids);
+  cells_of_.resize(atoms.dimension);
+  for (const Id id : ids) {
+    atoms.for_each_stored(id, [&](Id feature, double) {
+      if (cells_of_[feature].end++ == 0) features_in_use_.push_back(feature);
+    });
+  }
+  Index cells = 0;
+  for (const Id feature : features_in_use_) cells += std::exchange(cells_of_[feature], {cells, cells}).end;
+  cells_.resize(cells);
+  for (Id i = 0; i < count; ++i) {
+    double* row = products_.row(i);
+    if (i >= known) std::fill_n(row, i + 1, 0);
+    atoms.for_each_stored(ids[i], [&](Id feature, double stored) {
+      const double value = stored * atoms.scales[ids[i]];
+      Range& shared = cells_of_[feature];
+      cells_[shared.end++] = {i, value};
+      for (Index cell = i < known ? shared.end : shared.begin; cell < shared.end; ++cell)
+        row[cells_[cell].place] += value * cells_[cell].value;
+    });
+    for (Index j = 0; i >= known && j < i; ++j) products_(j, i) = row[j];
+  }
+  for (const Id feature : features_in_use_) cells_of_[feature] = {};
+  features_in_use_.clear();
+  atoms.dot(ids, of_->target.vector.data(), products_.row(count));
 }
 
 void GramMatrix::multiply_coarsely(std::span<const Id> ids, Index known) {
@@ -88,6 +93,8 @@ void GramMatrix::compute(std::span<const Id> ids, Precision precision) {
   precision_ = precision;
   if (!of_->table.empty()) {
     look_up(ids, known);
+  } else if (of_->atoms.is_sparse()) {
+    multiply_sparsely(ids, known);
   } else {
     precision == Precision::coarse ? multiply_coarsely(ids, known) : multiply(ids, known);
   }

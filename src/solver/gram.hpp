@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "core/team.hpp"
 #include "kernels/products.hpp"
+#include "products/gram_table.hpp"
 #include "solver/shortlist.hpp"
 
 namespace ensc {
@@ -12,21 +12,6 @@ struct Target {
   Vector vector;
   double length = 0;
   Id atom = -1;  ///< if it is one
-};
-
-/// The products of all atoms with each other, where that pays. Otherwise it is empty.
-class GramTable {
- public:
-  GramTable() = default;
-  /// Collective.
-  GramTable(const Atoms& atoms, Team& team);
-
-  [[nodiscard]] bool empty() const { return !products_; }
-  [[nodiscard]] const double* row(Id atom) const { return products_.get() + atom * count_; }
-
- private:
-  Index count_ = 0;
-  SharedArray<double> products_;
 };
 
 /// The products of an active set's atoms with each other and with one target. At full precision, each depends on
@@ -56,6 +41,7 @@ class GramMatrix {
  private:
   void look_up(std::span<const Id> ids, Index known);
   void multiply(std::span<const Id> ids, Index known);
+  void multiply_sparsely(std::span<const Id> ids, Index known);
   void multiply_coarsely(std::span<const Id> ids, Index known);
 
   std::optional<Of> of_;
@@ -66,6 +52,14 @@ class GramMatrix {
   Scratch<double> product_memory_;
   Scratch<double> rows_;
   Scratch<std::int16_t> coarse_rows_;
+  /// For sparse atoms: the values of each feature, side by side.
+  struct Cell {
+    Id place;
+    double value;
+  };
+  std::vector<Cell> cells_;
+  std::vector<Id> features_in_use_;
+  std::vector<Range> cells_of_;  // by feature; all empty between calls
 };
 
 }  // namespace ensc

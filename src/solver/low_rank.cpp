@@ -7,7 +7,7 @@ namespace ensc {
 constexpr Index kAxes = tuning::kLowRankAxes;
 
 LowRankPart::LowRankPart(const Atoms& atoms, Team& team) : dimension_(atoms.dimension) {
-  if (dimension_ < 3 * kAxes || atoms.count < tuning::kLeastLowRankAtoms) return;
+  if (atoms.is_sparse() || dimension_ < 3 * kAxes || atoms.count < tuning::kLeastLowRankAtoms) return;
   const std::vector<Id> ids = first_ids(atoms.count);
   axes_ = team.allocate<double>(dimension_ * kAxes + 1);
   Eigen::Map<Matrix> axes(axes_.get(), dimension_, kAxes);

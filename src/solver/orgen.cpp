@@ -19,6 +19,12 @@ bool Orgen::advance(Workspace& workspace) {
     solution_.facts.nearest = nearest->score;
     solution_.facts.residual = target_.length;
     if (is_orthogonal(nearest->score)) return false;
+    if (!guess_.atoms.empty()) {
+      solution_.atoms = std::move(guess_.atoms);
+      solution_.values = std::move(guess_.values);
+      resume(workspace);
+      return true;
+    }
     set_gamma();
   }
   ActiveSet active(problem_, target_, solution_, residual_, workspace);
@@ -104,7 +110,7 @@ void Orgen::set_tolerance() {
       looseness_ * std::max(slack::kAim * standing_->threshold, slack::kResolution * terms * longest);
 }
 
-/// The nearest atom gives gamma, so a cold start searches for that. A warm start knows it, and has a first round.
+/// The nearest atom gives gamma, so a cold start searches for that. A warm start may know it.
 void Orgen::begin(Workspace& workspace) {
   standing_.emplace(Standing{target_, solution_, residual_, inquiry_});
   advice_left_ = kMostAdvice;
@@ -112,10 +118,17 @@ void Orgen::begin(Workspace& workspace) {
   looseness_ = 1;
   plain_.start(target_);
   const Index nearest = given_->start(target_);
-  if (solution_.atoms.empty()) {
-    standing_->list = Standing::List::nearest;
-    return ask({Query::Aim::best, 0, nearest});
-  }
+  guess_.atoms.clear();
+  if (!solution_.atoms.empty() && solution_.facts.nearest > 0) return resume(workspace);
+  guess_.atoms = std::exchange(solution_.atoms, {});
+  guess_.values = std::exchange(solution_.values, {});
+  standing_->list = Standing::List::nearest;
+  ask({Query::Aim::best, 0, guess_.atoms.empty() ? nearest : tuning::kGreedyList});
+}
+
+/// Solves a first round on the support of an earlier solution.
+void Orgen::resume(Workspace& workspace) {
+  standing_->list = Standing::List::none;
   const double old_gamma = solution_.facts.gamma;
   set_gamma();
   problem_.atoms().subtract(solution_.atoms, solution_.values.data(), residual_.data());

@@ -17,6 +17,7 @@ class Orgen final : public Pursuit {
 
  private:
   void begin(Workspace& workspace) override;
+  void resume(Workspace& workspace);
   void set_gamma();
   void set_tolerance();
   Policy& next_advisor();
@@ -32,6 +33,7 @@ class Orgen final : public Pursuit {
   PlainPolicy plain_;
   std::optional<Standing> standing_;
   int advice_left_ = 0;  // before the plain policy takes over
+  Solution guess_;       // a start that waits for the nearest atom
   double objective_ = 0;
   double looseness_ = 1;  // multiplies the tolerance
 };

@@ -24,6 +24,10 @@ void Pursuit::ask(SearchPlan plan) {
   query.aim = plan.aim;
   query.floor = plan.floor;
   query.wanted = plan.wanted;
+  query.terms.reset();
+  // Greedy pursuit has its coefficients only at the end.
+  if (problem_.self_expression && problem_.model.method != Method::omp)
+    query.terms = {solution_.atoms, solution_.values};
 }
 
 std::optional<Shortlist::Scored> Pursuit::certain_best(Shortlist& shortlist) {

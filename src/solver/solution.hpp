@@ -32,7 +32,8 @@ struct Solution {
 /// One target to solve.
 struct Task {
   Id target = 0;  ///< its number among the problem's targets
-  /// Gives the slot and, if it has atoms, a solution for the same target to start from.
+  /// Gives the slot and, if it has atoms, a solution for the same target to start from. Its `nearest` is 0
+  /// if that is unknown.
   Solution start;
 };
 

@@ -13,7 +13,9 @@ class TunedPolicy final : public Policy {
   explicit TunedPolicy(const Problem& problem)
       : problem_(problem),
         abilities_(problem.index.abilities()),
-        searches_are_cheap_(std::ssize(problem.index.ids()) < tuning::kSmallDictionary) {
+        searches_are_cheap_(problem.searched() < tuning::kSmallDictionary) {
+    if (abilities_.reserve)
+      abilities_.reserve = *abilities_.reserve * problem.searched() / std::ssize(problem.index.ids());
     const SolverOptions& options = problem.model.solver;
     const Index most = searches_are_cheap_ ? tuning::kLeastFirstSet : tuning::kMostFirstSet;
     first_size_ = options.first_active > 0 ? options.first_active
@@ -71,7 +73,7 @@ class TunedPolicy final : public Policy {
     const auto size = static_cast<double>(now.support());
     const auto dimension = static_cast<double>(problem_.atoms().dimension);
     return tuning::kFloat64Cost * size * size * (dimension + size) >
-           (static_cast<double>(problem_.index.ids().size()) + tuning::kSearchOverheadAtoms) * dimension;
+           (static_cast<double>(problem_.searched()) + tuning::kSearchOverheadAtoms) * dimension;
   }
   /// Whether the last round took in so many atoms that a new search is better than the last one's list.
   [[nodiscard]] bool is_far_off() const { return 2 * guess_.joined > first_size_; }
@@ -110,7 +112,7 @@ class TunedPolicy final : public Policy {
   }
 
   [[nodiscard]] bool should_offer_all(const Standing& now) const {
-    return problem_.model.solver.active_limit == 0 && !guess_.offered_all &&
+    return problem_.local == nullptr && problem_.model.solver.active_limit == 0 && !guess_.offered_all &&
            now.support() > tuning::kLeastSupportToOfferAll &&
            2 * (now.support() + room(now)) >= std::ssize(problem_.index.ids());
   }

@@ -50,6 +50,7 @@ double unevenness(const Matrix& rows) {
 
 std::optional<Index> evenly_filled_dimension(const Communicator& comm, const Atoms& atoms,
                                              std::span<const Id> ids) {
+  if (atoms.is_sparse()) return std::nullopt;
   // Slots that are evenly spaced in their order would be spaced more evenly than chance, so they are drawn at
   // random.
   std::vector<Id> sample;

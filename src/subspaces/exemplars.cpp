@@ -3,7 +3,7 @@
 #include "comm/gather_rows.hpp"
 #include "comm/partition.hpp"
 #include "core/sampling.hpp"
-#include "kernels/products.hpp"
+#include "kernels/atom_products.hpp"
 
 namespace ensc {
 namespace {
@@ -38,15 +38,11 @@ Exemplars choose_exemplars(const Communicator& comm, const Atoms& atoms, const G
   Exemplars own{{labels.begin() + mine.begin, labels.begin() + mine.end}, {}, {}, {}};
   for (Index i = mine.begin; i < mine.end; ++i) own.confidence.push_back(confidence[ids[i]]);
   comm.together([&] {
+    const auto share = std::span(ids).subspan(mine.begin, mine.size());
+    if (sparse) own.sparse = sparse_rows_of(atoms, share);
     if (!sparse) own.dense.resize(mine.size(), atoms.dimension);
-    for (Index i = 0; i < mine.size(); ++i) {
-      const Matrix row = rows_of(atoms, std::span(ids).subspan(mine.begin + i, 1));
-      if (!sparse) own.dense.row(i) = row.cast<float>();
-      for (Id k = 0; sparse && k < row.size(); ++k) {
-        if (row(k) != 0) own.sparse.add(k, row(k));
-      }
-      if (sparse) own.sparse.end_row();
-    }
+    for (Index i = 0; i < own.dense.rows(); ++i)
+      own.dense.row(i) = rows_of(atoms, share.subspan(i, 1)).cast<float>();
   });
   return own;
 }

@@ -1,7 +1,7 @@
 #include "subspaces/misfit.hpp"
 
 #include "core/sampling.hpp"
-#include "kernels/products.hpp"
+#include "kernels/atom_products.hpp"
 #include "subspaces/subspaces.hpp"
 
 namespace ensc {
@@ -29,8 +29,7 @@ double subspace_misfit(const Communicator& comm, const Atoms& atoms, std::span<c
   const auto sums = comm.compute_each<double>(clusters, [&](Index cluster) {
     std::vector<double> distances(dimensions.size());
     if (groups[cluster].empty()) return distances;
-    const Matrix rows = rows_of(atoms, groups[cluster]);
-    const Matrix along = product(rows, principal_axes(rows, dimensions.back(), 2).vectors);
+    const Matrix along = principal_coordinates(atoms, groups[cluster], dimensions.back());
     for (std::size_t i = 0; i < dimensions.size(); ++i)
       distances[i] = (1 - along.leftCols(dimensions[i]).rowwise().squaredNorm().array()).max(0).sqrt().sum();
     return distances;

@@ -19,6 +19,7 @@ Index span_of(const Matrix& rows) {
 }
 
 Index span_of(const Communicator& comm, const Atoms& atoms, std::span<const Id> ids) {
+  if (atoms.is_sparse()) return atoms.dimension;
   const auto find = [&] {
     if (const Index span = span_of(rows_of(atoms, spread_sample(ids, kAmpleSpan)));
         span == atoms.dimension || std::ssize(ids) <= kAmpleSpan)

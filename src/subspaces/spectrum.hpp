@@ -18,7 +18,7 @@ constexpr double kFlat = 0.1;
 
 /// The dimensions that unit rows span: fewer than their features if some are constant or dependent.
 Index span_of(const Matrix& rows);
-/// Collective. The same for atoms.
+/// Collective. The same for atoms. Sparse ones are taken to span all their features.
 Index span_of(const Communicator& comm, const Atoms& atoms, std::span<const Id> ids);
 
 /// Whether the first `dimension` mean squares fade and then end near the span, which shows features that are

@@ -2,7 +2,7 @@
 
 #include "comm/partition.hpp"
 #include "core/sampling.hpp"
-#include "kernels/products.hpp"
+#include "kernels/atom_products.hpp"
 #include "subspaces/spectrum.hpp"
 
 namespace ensc {
@@ -33,18 +33,17 @@ std::optional<Index> dimension_at_gap(const Vector& energies, Index points, Inde
 
 /// `shared` is the dimension without a gap.
 Matrix fit_basis(const Atoms& atoms, std::span<const Id> members, Index span, Index shared) {
-  const Matrix sample =
-      rows_of(atoms, spread_sample(members, std::clamp<Index>(500'000 / atoms.dimension, 1000, 4000)));
-  const Index most = std::min(sample.rows() + 1, sample.cols());
-  Eigenpairs axes = principal_axes(sample, std::min(kFirstAxes, most), 2);
-  std::optional<Index> dimension = dimension_at_gap(axes.values, sample.rows(), span);
+  const std::vector<Id> sample = spread_sample(members, std::clamp<Index>(500'000 / atoms.dimension, 1000, 4000));
+  const Index points = std::ssize(sample);
+  const Index most = std::min(points + 1, atoms.dimension);
+  Eigenpairs axes = principal_axes(atoms, sample, std::min(kFirstAxes, most));
+  std::optional<Index> dimension = dimension_at_gap(axes.values, points, span);
   // A flat start may be the inside of a larger subspace.
   if (!dimension && most > kFirstAxes && axes.values[kFirstAxes - 1] > kFlat * axes.values[1]) {
-    axes = principal_axes(sample, std::min(kMostAxes, most), 2);
-    dimension = dimension_at_gap(axes.values, sample.rows(), span);
+    axes = principal_axes(atoms, sample, std::min(kMostAxes, most));
+    dimension = dimension_at_gap(axes.values, points, span);
   }
-  return axes.vectors
-      .leftCols(dimension.value_or(std::min({shared, axes.values.size(), divide_up(sample.rows(), 2)})))
+  return axes.vectors.leftCols(dimension.value_or(std::min({shared, axes.values.size(), divide_up(points, 2)})))
       .transpose();
 }
 
@@ -83,7 +82,7 @@ Subspaces fit_subspaces(const Communicator& comm, const Atoms& atoms, const Grou
 }
 
 Matrix distances_to(const Subspaces& subspaces, const Atoms& atoms, std::span<const Id> ids) {
-  const Matrix along = row_products(rows_of(atoms, ids), subspaces.bases);
+  const Matrix along = products_with(atoms, ids, subspaces.bases);
   Matrix distances(along.rows(), std::ssize(subspaces.dimensions));
   for (Index c = 0, first = 0; c < distances.cols(); first += subspaces.dimensions[c++]) {
     distances.col(c) =

@@ -1,7 +1,7 @@
+#include "comm/distribute.hpp"
 #include "community/coarse_graph.hpp"
 #include "community/consensus.hpp"
 #include "community/resolution.hpp"
-#include "graph/distribute.hpp"
 #include "metrics/scores.hpp"
 #include "support/problems.hpp"
 

@@ -16,6 +16,10 @@ def some_clusters(numbers: Array) -> str:
     return ("cluster " if len(numbers) == 1 else "clusters ") + ", ".join(map(str, numbers[:8])) + more
 
 
+def is_local(result: Result) -> bool:
+    return result.settings.get("search") == "local"
+
+
 def verdict(result: Result) -> str:
     """That of the program's summary. Results of format 1 have none."""
     return result.settings.get("verdict", "not assessed" if "affinity" in result else "")
@@ -34,7 +38,8 @@ def summary(result: Result) -> Iterator[str]:
         rows = len(result.file["points/gamma"])
         yield (
             f"Each of the {rows:,} rows of coefficients uses {len(result.file['coefficients/data']) / rows:.1f} "
-            f"atoms on average. The optimality conditions hold to {float(settings['worst_violation']):.0e}."
+            f"atoms on average. The optimality conditions hold to {float(settings['worst_violation']):.0e}"
+            + (" in a sample: the search was local, so they are approximate." if is_local(result) else ".")
         )
     if "affinity" in result:
         used = ", ".join(f"{name} {settings[name]}" for name in ("alpha", "gamma", "affinity") if name in settings)
@@ -90,7 +95,7 @@ def label_doubts(result: Result) -> Iterator[str]:
 
 
 def doubts(result: Result) -> Iterator[str]:
-    if float(result.settings.get("worst_violation", 0)) > 1e-6:
+    if float(result.settings.get("worst_violation", 0)) > 1e-6 and not is_local(result):
         yield "Some coefficients miss the optimality conditions by more than 1e-6. Use a smaller alpha or gamma."
     if "affinity" in result:
         yield from graph_doubts(result)

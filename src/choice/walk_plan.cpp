@@ -1,0 +1,46 @@
+#include "choice/walk_plan.hpp"
+
+#include "choice/rules.hpp"
+
+namespace ensc {
+namespace {
+
+/// Points that differ little all enter each other's rows, until the ridge, 1 - lambda, is as small as their
+/// differences. Rows that are long for another reason do not shorten as lambda rises.
+double choose_lambda(PreparedAtoms& prepared, Model model, Search search) {
+  const double usual = model.lambda;
+  const auto support_at = [&](double lambda) {
+    model.lambda = lambda;
+    return prepared.sample_support(model, search);
+  };
+  const double longest = support_at(usual);
+  if (longest <= rules::kLongRow || support_at(1) * rules::kRidgeExcess > longest) return usual;
+  return *std::ranges::find_if(
+      rules::kRaisedLambdas, [&](double lambda) { return lambda == 1 || support_at(lambda) <= rules::kShortRow; });
+}
+
+}  // namespace
+
+WalkPlan plan_walk(Job& job, PreparedAtoms& prepared, const PointSet& points, const ClusterOptions& options) {
+  Model model = options.model;
+  WalkPlan plan{{}, options.search, ""};
+  if (model.alpha || model.gamma || model.method == Method::omp) {
+    plan.models = {model};
+    return plan;
+  }
+  if (std::ssize(points.ids()) >= rules::kLeastExploredLocally &&
+      points.atoms().dimension >= rules::kLeastLocalDimension)
+    plan.search = Search::local;
+  model.alpha = rules::kAlphas[0];
+  if (options.may_raise_lambda && model.lambda == Model().lambda)
+    model.lambda = choose_lambda(prepared, model, plan.search);
+  if (model.lambda != options.model.lambda) {
+    job.comm.note(fmt::format("many points are nearly parallel, so lambda is {}, which keeps their rows short",
+                              model.lambda));
+    plan.purpose = fmt::format(", lambda {}", model.lambda);
+  }
+  for (const double alpha : rules::kAlphas) plan.models.emplace_back(model).alpha = alpha;
+  return plan;
+}
+
+}  // namespace ensc
