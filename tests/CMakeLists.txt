@@ -25,7 +25,7 @@ function(ensc_test name filter)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${test_environment}" PROCESSORS "${test_RANKS}")
 endfunction()
 
-foreach(suite Kernels Screen Solver Regress Metrics Theory Readers Schedule)
+foreach(suite Kernels Screen Solver Regress Metrics Theory Readers Schedule Rules)
   ensc_test(${suite} ${suite}.*)
 endforeach()
 set(by_instruction_set Kernels.*:Screen.*)

@@ -33,18 +33,30 @@ Solve& AlphaWalk::solve(std::size_t step) {
 }
 
 bool AlphaWalk::finish(std::size_t step, Search search) {
-  std::vector<Solution>& solutions = solve(step).solutions;
-  if (solved_ != nullptr) return false;
-  if (search == Search::local) prepared_.measure_sample(model(step), solutions);
+  const bool is_explored = solves_.contains(step) || search == plan_.search;
+  if (solved_ != nullptr || (is_explored && std::exchange(solve(step).is_finished, true))) return false;
+  std::vector<Solution>* starts = is_explored ? &solve(step).solutions : nullptr;
+  if (search == Search::local) prepared_.measure_sample(model(step), *starts);
   if (search == plan_.search) return false;
-  for (Solution& solution : solutions) solution.facts.nearest = 0;  // a nearer atom may lie elsewhere
-  solves_[step] = summarise(prepared_.solve({model(step), search, &solutions, false, plan_.purpose}));
+  for (Index i = 0; is_explored && i < std::ssize(*starts); ++i)
+    (*starts)[i].facts.nearest = 0;  // a nearer atom may lie elsewhere
+  Solve exact = summarise(prepared_.solve({model(step), search, starts, false, plan_.purpose}));
+  exact.is_finished = true;
+  solves_[step] = std::move(exact);
   return true;
+}
+
+std::size_t AlphaWalk::last_sparse_step() {
+  std::size_t step = 0;
+  while (step + 1 < std::min(size(), rules::kUsualSteps) &&
+         prepared_.sample_support(model(step + 1), plan_.search) <= rules::kMostSparseSupport)
+    ++step;
+  return step;
 }
 
 Solve AlphaWalk::summarise(std::vector<Solution> solutions) const {
   job_.clock.enter("affinity");
-  Solve next{std::move(solutions), BitSet(), 0};
+  Solve next{std::move(solutions), BitSet(), 0, false};
   const Index slots = points_.partition().rows();
   next.linked = BitSet(slots);
   Index nonzeros = 0;
@@ -61,6 +73,10 @@ Solve AlphaWalk::summarise(std::vector<Solution> solutions) const {
 
 void AlphaWalk::walk(const std::function<std::optional<double>(std::size_t)>& visit) {
   for (std::vector<rules::Step> steps; steps.size() < size() && rules::walks_on(steps);) {
+    const bool is_new = !steps.empty() && !solves_.contains(steps.size());
+    if (is_new &&
+        rules::is_too_dense(prepared_.sample_support(model(steps.size()), plan_.search), steps.back().mean_support))
+      return;
     const double mean_support = solve(steps.size()).mean_support;
     const std::optional<double> misfit = visit(steps.size());
     if (!misfit) return;

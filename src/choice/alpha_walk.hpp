@@ -13,9 +13,11 @@ struct Solve {
   std::vector<Solution> solutions;  ///< of this rank's slots
   BitSet linked;                    ///< for all slots: has a coefficient, or lends one
   double mean_support = 0;
+  bool is_finished = false;
 };
 
-/// The solves of a plan, and their graphs. Each is solved when first asked for, starting from the last before it. All calls are collective.
+/// The solves of a plan, and their graphs. Each is solved when first asked for, starting from the last before it.
+/// All calls are collective.
 class AlphaWalk {
  public:
   using Steps = std::vector<std::size_t>;
@@ -30,11 +32,13 @@ class AlphaWalk {
   [[nodiscard]] const Model& model(std::size_t step) const { return plan_.models[step]; }
   [[nodiscard]] std::string name(std::size_t step) const;
   Solve& solve(std::size_t step);
-  /// Makes a step's solve fit to be the result of the search that the user asked for. Returns whether it was solved
-  /// again.
+  /// Makes a step's solve fit to be the result of the search that the user asked for. Returns whether that took a
+  /// new solve.
   bool finish(std::size_t step, Search search);
   /// Calls `visit` with each step in turn, for its least misfit, until it gives nothing or the rules end the walk.
   void walk(const std::function<std::optional<double>(std::size_t)>& visit);
+  /// The last of the usual steps whose rows a sample shows to be sparse.
+  std::size_t last_sparse_step();
   /// The solves so far whose rows are sparse, or else the first.
   [[nodiscard]] Steps sparse_steps() const;
 

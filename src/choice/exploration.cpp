@@ -116,9 +116,18 @@ Finding explore(Job& job, AlphaWalk& walk, ClusterOptions options) {
     finding = only_candidate(walk, options);
   } else {
     Pool pool(job, walk, options);
-    walk.walk([&](std::size_t step) {
-      return given.clusters && (clean = search.look(step)) ? std::nullopt : std::optional(pool.add(step));
+    const bool may_leap = given.clusters && walk.points().partition().rows() >= rules::kLeastExploredLocally;
+    bool leaps = false;
+    walk.walk([&](std::size_t step) -> std::optional<double> {
+      if (given.clusters && (clean = search.look(step))) return std::nullopt;
+      const double misfit = pool.add(step);
+      leaps = may_leap && step == 0 && pool.agreement() >= rules::kLeastAgreementToLeap;
+      return leaps ? std::nullopt : std::optional(misfit);
     });
+    if (const std::size_t step = leaps ? walk.last_sparse_step() : 0; step > 0) {
+      walk.finish(step, options.search);
+      if (!(clean = search.look(step))) pool.add(step);
+    }
     if (clean) return std::move(*clean);
     pool.add_fused();
     finding = decide(job, walk, options, pool);

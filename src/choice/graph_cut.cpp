@@ -9,11 +9,11 @@ namespace ensc {
 namespace {
 
 constexpr Index kLeastRareClass = 8;
+constexpr int kManyClusters = 64;
 
 }  // namespace
 
-MainComponents::MainComponents(const Graph& whole, double least_size, Index least_points, Index capacity,
-                               std::uint64_t seed)
+MainComponents::MainComponents(const Graph& whole, double least_size, const ClusterOptions& options)
     : components_(find_components(whole)) {
   const auto take_at_least = [&](double size) {
     for (; count_ < std::ssize(components_.sizes) && static_cast<double>(components_.sizes[count_]) >= size;
@@ -21,11 +21,17 @@ MainComponents::MainComponents(const Graph& whole, double least_size, Index leas
       points_ += components_.sizes[count_];
   };
   take_at_least(std::max(least_size, 2.0));
-  if (2 * points_ < whole.partition().rows() || points_ < least_points) take_at_least(2);
+  if (2 * points_ < whole.partition().rows() || points_ < *options.clusters) take_at_least(2);
   if (count_ < std::ssize(components_.sizes) && components_.sizes[count_] > 1) {
     trimmed_.emplace(whole.subgraph([&](Index vertex, Index) { return components_.of[vertex] < count_; }));
   }
-  if (count_ > 0) eigensolver_.emplace(trimmed_ ? *trimmed_ : whole, components_, count_, capacity, seed);
+  // The block is as wide for a given count as for the automatic choice, so that both get the same vectors. Where
+  // many components give the clusters and their eigenvectors, further ones would cost far more than the whole job.
+  const int clusters = *options.clusters;
+  const int wanted = count_ >= clusters && clusters > kManyClusters ? clusters : rules::most_eigenvectors(clusters);
+  if (count_ > 0)
+    eigensolver_.emplace(trimmed_ ? *trimmed_ : whole, components_, count_,
+                         std::max(wanted, options.eigenvectors.value_or(0)), options.seed);
 }
 
 GraphCutter::GraphCutter(Job& job, const PointSet& points, const Graph& graph, const BitSet& linked,
@@ -41,18 +47,14 @@ GraphCutter::GraphCutter(Job& job, const PointSet& points, const Graph& graph, c
 
 std::unique_ptr<MainComponents> GraphCutter::main_components_of(const Graph& graph) const {
   job_.clock.enter("eigenvectors");
-  // The block is as wide for a given count as for the automatic choice, so that both get the same vectors.
-  return std::make_unique<MainComponents>(graph, stray_size_, clusters_, most_eigenvectors(), options_.seed);
-}
-
-Index GraphCutter::most_eigenvectors() const {
-  return std::max(rules::most_eigenvectors(clusters_), options_.eigenvectors.value_or(0));
+  return std::make_unique<MainComponents>(graph, stray_size_, options_);
 }
 
 Vector GraphCutter::rough_spectrum() {
   constexpr double looseness = 300;
   job_.clock.enter("eigenvectors");
-  return parts_->count() == 0 ? Vector() : parts_->eigensolver().converge(most_eigenvectors(), looseness).values;
+  return parts_->count() == 0 ? Vector()
+                              : parts_->eigensolver().converge(std::numeric_limits<Index>::max(), looseness).values;
 }
 
 Cut GraphCutter::embed(Index eigenvectors) {

@@ -19,7 +19,7 @@ struct Cut {
 class MainComponents {
  public:
   /// Collective. Components smaller than `least_size` are strays, unless too little would remain.
-  MainComponents(const Graph& whole, double least_size, Index least_points, Index capacity, std::uint64_t seed);
+  MainComponents(const Graph& whole, double least_size, const ClusterOptions& options);
 
   [[nodiscard]] const Components& components() const { return components_; }
   /// The first so many components are in the parts.
@@ -51,7 +51,6 @@ class GraphCutter {
 
  private:
   [[nodiscard]] std::unique_ptr<MainComponents> main_components_of(const Graph& graph) const;
-  [[nodiscard]] Index most_eigenvectors() const;
   Cut embed(MainComponents& parts, Index eigenvectors);
   Cut cut_main(MainComponents& parts, Index eigenvectors);
   Cut cut_without_strays(Index eigenvectors);

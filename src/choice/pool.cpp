@@ -1,8 +1,11 @@
 #include "choice/pool.hpp"
 
+#include <numeric>
+
 #include "choice/graph_cut.hpp"
 #include "choice/strays.hpp"
 #include "community/coarse_graph.hpp"
+#include "community/consensus.hpp"
 #include "community/resolution.hpp"
 #include "subspaces/misfit.hpp"
 
@@ -72,6 +75,15 @@ double Pool::add(std::size_t step) {
   job_.comm.note(fmt::format("{}: {:.1f} nonzeros a row, {} candidates, least misfit {:.4g}", walk_.name(step),
                              walk_.solve(step).mean_support, trials_.size() - first, least));
   return least;
+}
+
+double Pool::agreement() const {
+  if (trials_.size() < 2) return 0;
+  std::vector<OwnLabels> others;
+  for (const Trial& trial : std::span(trials_).first(trials_.size() - 1)) others.emplace_back(trial.labels);
+  const std::vector<float> all =
+      job_.comm.gather(measure_agreement(job_.comm, trials_.back().labels, others, clusters_));
+  return std::accumulate(all.begin(), all.end(), 0.0) / static_cast<double>(all.size());
 }
 
 void Pool::add_fused() {

@@ -26,6 +26,8 @@ class Pool {
 
   /// Adds the candidates of one solve, and returns their least misfit.
   double add(std::size_t step);
+  /// How far the other candidates so far agree with the last one.
+  [[nodiscard]] double agreement() const;
   /// Adds those of the fused graph.
   void add_fused();
   /// Gives up the trials, in the order tried, with their scores.

@@ -21,18 +21,27 @@ constexpr double kMostSparseSupport = 50;
 /// exact search is as quick.
 constexpr Index kLeastExploredLocally = 30'000;
 constexpr Index kLeastLocalDimension = 32;
-/// Lambda rises if the first rows are longer than this, and this many times as long as without a ridge. It takes
-/// the first of these values that makes them short.
+/// Lambda rises if the first rows are longer than this, and this many times as long as with the last of these
+/// values. It takes the first that makes them short. Lambda 1 would leave such points tied.
 constexpr double kLongRow = 80;
 constexpr double kRidgeExcess = 8;
 constexpr double kShortRow = 30;
-inline constexpr std::array kRaisedLambdas{0.99, 0.999, 0.9999, 0.99999, 0.999999, 1.0};
+inline constexpr std::array kRaisedLambdas{0.99,     0.999,     0.9999,     0.99999,
+                                           0.999999, 0.9999999, 0.99999999, 0.999999999};
+
+/// If the first candidates of such a large set agree this well, the walk leaps to the largest alpha with sparse
+/// rows.
+constexpr double kLeastAgreementToLeap = 0.6;
 
 struct Step {
   double mean_support = 0;
   double misfit = NAN;  ///< the least among its candidates, if it has any
 };
 
+/// Whether rows of this length, as a sample foresees them, would only fit noise, at a high cost.
+constexpr bool is_too_dense(double support, double last_support) {
+  return support > 120 && support > 3 * last_support;
+}
 /// Whether a larger alpha is worth a solve.
 bool walks_on(std::span<const Step> steps);
 
@@ -77,6 +86,9 @@ constexpr double kHopelessMisfit = 1.25;
 
 /// A point leaves the consensus for another cluster only if that gains this share of its volume.
 constexpr double kLeastBorderGain = 0.1;
+
+/// Labels that do not come from the eigenvectors are recorded with at most so many, since they cost N k^2.
+constexpr int kMostEmbedded = 128;
 
 // A clean union.
 

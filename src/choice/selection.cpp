@@ -99,9 +99,12 @@ Selection select(Job& job, const PointSet& points, ClusterOptions options, const
   Solve& solve = whole.solve(finding.step);
   {
     const Graph graph = whole.graph({finding.step}, chosen.affinity);
+    if (!finding.labels.empty()) options.clusters = std::min(chosen.clusters, rules::kMostEmbedded);
     GraphCutter cutter(job, points, graph, solve.linked, options);
     std::optional<Cut> cut =
-        finding.labels.empty() ? cutter.cut(chosen.eigenvectors) : cutter.embed(chosen.eigenvectors);
+        finding.labels.empty()
+            ? cutter.cut(chosen.eigenvectors)
+            : cutter.embed(chosen.clusters > rules::kMostEmbedded ? rules::kMostEmbedded : chosen.eigenvectors);
     if (!cut) refuse_to_cut(solve, options);
     if (cut->strays > 0)
       job.comm.note(fmt::format(

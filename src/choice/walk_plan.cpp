@@ -8,15 +8,17 @@ namespace {
 /// Points that differ little all enter each other's rows, until the ridge, 1 - lambda, is as small as their
 /// differences. Rows that are long for another reason do not shorten as lambda rises.
 double choose_lambda(PreparedAtoms& prepared, Model model, Search search) {
+  const double highest = rules::kRaisedLambdas.back();
   const double usual = model.lambda;
   const auto support_at = [&](double lambda) {
     model.lambda = lambda;
     return prepared.sample_support(model, search);
   };
   const double longest = support_at(usual);
-  if (longest <= rules::kLongRow || support_at(1) * rules::kRidgeExcess > longest) return usual;
-  return *std::ranges::find_if(
-      rules::kRaisedLambdas, [&](double lambda) { return lambda == 1 || support_at(lambda) <= rules::kShortRow; });
+  if (longest <= rules::kLongRow || support_at(highest) * rules::kRidgeExcess > longest) return usual;
+  return *std::ranges::find_if(rules::kRaisedLambdas, [&](double lambda) {
+    return lambda == highest || support_at(lambda) <= rules::kShortRow;
+  });
 }
 
 }  // namespace

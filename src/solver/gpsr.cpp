@@ -7,7 +7,7 @@ namespace {
 // Feature-sign search finishes the job, so this need only come close: to a share of the threshold, in so many
 // steps. An ill-conditioned problem would take tens of thousands.
 constexpr double kGpsrTolerance = 1e-7;
-constexpr Index kMostGpsrSteps = 250;
+constexpr Index kMostGpsrSteps = 80;
 
 }  // namespace
 
