@@ -7,6 +7,8 @@ ensc_module(solver)
 ensc_module(comm OpenMP::OpenMP_CXX)
 ensc_module(budget)
 ensc_module(data)
+ensc_module(points)
+ensc_module(results)
 ensc_module(schedule)
 ensc_module(graph)
 ensc_module(spectral)
@@ -18,7 +20,7 @@ ensc_module(job)
 ensc_module(choice)
 ensc_module(pipeline)
 ensc_module(library)
-ensc_module(io HDF5::HDF5 ensc_import::deflate ensc_import::lzf)
+ensc_module(io HDF5::HDF5 ensc_import::deflate ensc_import::lzf ensc_import::zstd ensc_import::blosc)
 
 # Highway compiles each kernel file several times over, for AVX-512, AVX2 and the baseline.
 set_target_properties(ensc_kernels PROPERTIES UNITY_BUILD OFF)
@@ -27,7 +29,7 @@ target_compile_definitions(
 
 add_library(ensc STATIC)
 add_library(ensc::ensc ALIAS ensc)
-foreach(module core kernels search screen products solver comm budget data schedule graph spectral community subspaces metrics synthetic job choice
+foreach(module core kernels search screen products solver comm budget data points results schedule graph spectral community subspaces metrics synthetic job choice
         pipeline library)
   target_sources(ensc PRIVATE $<TARGET_OBJECTS:ensc_${module}>)
 endforeach()

@@ -30,6 +30,25 @@ struct Model {
   SolverOptions solver;
 };
 
+enum class Transform {
+  none,
+  log_counts,  ///< scale each point to the median total, then take log(1 + value)
+  tfidf,       ///< weigh each feature by 1 + log((1 + points) / (1 + points that have it))
+  standardize  ///< give each feature mean 0 and variance 1
+};
+
+enum class Missing { refuse, skip };
+
+/// What is done to the values first, in this order: smoothing, the transform, the choice of features.
+struct PrepareOptions {
+  Transform transform = Transform::none;
+  int top_features = 0;               ///< keep so many of the most variable; 0 keeps all
+  int smooth = 0;                     ///< average each pixel of a cube over those within so many rows and columns
+  Missing missing = Missing::refuse;  ///< for points that lack some values; skipped ones stay unassigned
+
+  bool operator==(const PrepareOptions&) const = default;
+};
+
 enum class Search {
   exact,
   local  ///< each point may use only some thousands of atoms, near it and at random: approximate, in linear time
@@ -42,6 +61,7 @@ struct SolveOptions {
   int reduce = 0;       ///< project onto this many uncentred principal axes first; 0 keeps the features
   std::uint64_t seed = 0;
   Search search = Search::exact;
+  PrepareOptions prepare{};
 };
 
 /// How coefficient rows become a graph.
@@ -97,7 +117,8 @@ struct Note : std::string_view {
     inconsistent_system,
     old_model,
     unlike_points,
-    long_job
+    long_job,
+    raw_values
   };
 
   Severity severity = Severity::info;

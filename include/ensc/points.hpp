@@ -56,6 +56,13 @@ class PointsView {
 
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index columns() const { return columns_; }
+  /// The same points as the pixels of an image with so many columns, in row-major order, which allows smoothing.
+  [[nodiscard]] PointsView as_pixels(Index columns) const {
+    PointsView pixels = *this;
+    pixels.grid_columns_ = columns;
+    return pixels;
+  }
+  [[nodiscard]] Index grid_columns() const { return grid_columns_; }
   /// Nothing for a dense matrix.
   [[nodiscard]] const std::optional<SparseLines>& sparse() const { return sparse_; }
   /// Some rows of a dense matrix.
@@ -96,6 +103,7 @@ class PointsView {
 
   Index rows_;
   Index columns_;
+  Index grid_columns_ = 0;
   std::shared_ptr<void> copy_;
   std::function<Matrix(Index, Index)> dense_rows_;
   std::optional<SparseLines> sparse_;

@@ -12,17 +12,30 @@
 // Everything else is the same on all ranks.
 namespace ensc {
 
+/// The options that prepared the values, and what they fitted.
+struct FeaturePreparation {
+  PrepareOptions options;
+  double total = 0;  ///< of each point, for log-counts
+  /// For each feature of the input, a value becomes (value - offset) * factor. Empty where the transform has none.
+  Vector offsets;
+  Vector factors;
+  std::vector<Id> kept;  ///< the features that remain, ascending; empty if all do
+};
+
 /// What was done to the points before they were scaled to unit length.
 struct Preprocessing {
   Index features = 0;                      ///< of the input
-  Matrix projection;                       ///< features x reduced; empty without `reduce`
+  Matrix projection;                       ///< kept features x reduced; empty without `reduce`
   Vector mean;                             ///< of the projected points; empty without `affine`
   double radius = 1;                       ///< their RMS distance from the mean
   std::vector<std::string> feature_names;  ///< empty unless the input names them
 
+  FeaturePreparation prepared{};
+
+  [[nodiscard]] Index kept_features() const { return prepared.kept.empty() ? features : std::ssize(prepared.kept); }
   /// Of the points that it gives.
   [[nodiscard]] Index dimension() const {
-    return (projection.size() > 0 ? projection.cols() : features) + (mean.size() > 0 ? 1 : 0);
+    return (projection.size() > 0 ? projection.cols() : kept_features()) + (mean.size() > 0 ? 1 : 0);
   }
 };
 
@@ -82,7 +95,7 @@ struct Assignment {
   std::vector<Id> labels;             ///< of all points; -1 is unassigned
   std::vector<double> distance;       ///< own: to the subspace of the point's cluster; NaN if unassigned
   std::vector<double> next_distance;  ///< own: to the nearest other subspace; NaN if there is none
-  Index missing_points = 0;           ///< with no value (NaN) in any feature, and so unassigned
+  Index missing_points = 0;           ///< with no value (NaN) in any feature, or skipped, and so unassigned
   std::vector<double> confidence;     ///< own: from 0 to 1; higher where the label is more likely right
   Index unlike_points = 0;  ///< after predict(): further from the model's points than nearly all of those are
 };

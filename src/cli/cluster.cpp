@@ -5,23 +5,22 @@
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
 #include "comm/memory.hpp"
-#include "data/points.hpp"
+#include "core/model.hpp"
 #include "io/result_reader.hpp"
 #include "job/describe.hpp"
 #include "job/validate.hpp"
 #include "pipeline/estimate.hpp"
 #include "pipeline/solve.hpp"
+#include "points/points.hpp"
 
 namespace ensc::cli {
 namespace {
 
-void add_solve(Run& run, Writer& writer, const Input& input, const Coefficients& coefficients,
-               const std::string& subsolver) {
-  add_header(writer, run.settings.command, coefficients.phases);
-  run.add_provenance(writer, input);
-  add_coefficients(writer, coefficients);
-  add_self_expression(writer, coefficients);
-  writer.attributes("/", {{"seed", static_cast<Index>(run.settings.options.seed)}, {"subsolver", subsolver}});
+void add_solve(Run& run, Layout& layout, const Input& input, const Coefficients& coefficients) {
+  add_header(layout, run.settings.command, coefficients.phases);
+  run.add_provenance(layout, input);
+  add_coefficients(layout, coefficients);
+  add_self_expression(layout, coefficients);
 }
 
 void say_estimate(Run& run, const Estimate& estimate) {
@@ -46,13 +45,15 @@ std::string origin_of_labels(const Clustering& clustering, const ClusterOptions&
 }
 
 /// Reads an earlier solve, and takes over its settings. Refuses any that the user set otherwise.
-Coefficients read_solved(Run& run, ClusterOptions& options, InputRequest& request, std::string& subsolver) {
+Coefficients read_solved(Run& run, ClusterOptions& options, InputRequest& request) {
   Coefficients solved;
   run.comm.together([&] {
     const ResultReader result(run.settings.result);
     solved = result.coefficients(run.comm);
     result.complete(request);
-    subsolver = result.root().text_attribute("subsolver");
+    const auto* subsolver = std::ranges::find(kSubsolverNames, result.text("subsolver"));
+    if (subsolver != kSubsolverNames.end())
+      options.model.solver.subsolver = static_cast<Subsolver>(subsolver - kSubsolverNames.begin());
   });
   const auto adopt = [&](const char* name, auto& option, const auto& stored) {
     if (run.settings.given.contains(name) && option != stored) {
@@ -67,8 +68,14 @@ Coefficients read_solved(Run& run, ClusterOptions& options, InputRequest& reques
   adopt("method", options.model.method, solved.model.method);
   adopt("nonzeros", options.model.nonzeros, solved.model.nonzeros);
   adopt("search", options.search, solved.search);
+  const PrepareOptions& prepared = solved.preprocessing.prepared.options;
+  adopt("transform", options.prepare.transform, prepared.transform);
+  adopt("top-features", options.prepare.top_features, prepared.top_features);
+  adopt("smooth", options.prepare.smooth, prepared.smooth);
+  adopt("missing", options.prepare.missing, prepared.missing);
   adopt("affine", options.affine, solved.preprocessing.mean.size() > 0);
-  options.reduce = static_cast<int>(reduced_width(options.reduce, solved.targets, solved.preprocessing.features));
+  options.reduce =
+      static_cast<int>(reduced_width(options.reduce, solved.targets, solved.preprocessing.kept_features()));
   adopt("reduce", options.reduce, static_cast<int>(solved.preprocessing.projection.cols()));
   return solved;
 }
@@ -80,18 +87,18 @@ void run_cluster(Run& run) {
   options.may_raise_lambda = !run.settings.given.contains("lambda");
   std::optional<Coefficients> solved;
   InputRequest request = run.settings.input;
-  std::string subsolver = run.settings.subsolver;
-  if (!run.settings.result.empty()) solved = read_solved(run, options, request, subsolver);
+  if (!run.settings.result.empty()) solved = read_solved(run, options, request);
   validate(options);
   const Input input = run.open(request);
   Job& job = run.begin();
   if (run.settings.dry_run) return say_estimate(run, estimate_job(job, *input.source, options, true));
   const Clustering clustering = cluster_points(job, *input.source, options, std::move(solved));
-  Writer writer(run.comm);
-  add_solve(run, writer, input, clustering.coefficients, subsolver);
-  add_clustering(writer, clustering);
-  writer.attributes("/", {{"restarts", Index{options.restarts}}, {"max_clusters", Index{options.max_clusters}}});
-  run.publish(writer, clustering.labels);
+  Layout layout(run.comm);
+  add_solve(run, layout, input, clustering.coefficients);
+  add_clustering(layout, clustering);
+  add_options(layout, options);
+  add_geometry(layout, *input.source, clustering.labels);
+  run.publish(layout, clustering);
   const Candidate& chosen = clustering.candidates[clustering.chosen];
   say_coefficients(
       run.console, clustering.coefficients,
@@ -110,9 +117,10 @@ void run_solve(Run& run) {
   Job& job = run.begin();
   if (run.settings.dry_run) return say_estimate(run, estimate_job(job, *input.source, run.settings.options, false));
   const Coefficients coefficients = solve_points(job, *input.source, options);
-  Writer writer(run.comm);
-  add_solve(run, writer, input, coefficients, run.settings.subsolver);
-  run.publish(writer);
+  Layout layout(run.comm);
+  add_solve(run, layout, input, coefficients);
+  add_options(layout, options);
+  run.publish(layout);
   say_coefficients(run.console, coefficients, describe(coefficients.model));
   say_missing(run.console, coefficients.missing_points);
   say_ending(run, coefficients.phases);

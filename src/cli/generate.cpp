@@ -14,11 +14,11 @@ void run_generate(Run& run) {
   run.begin();
   Generated data;
   run.comm.together([&] { data = generate(options, mine); });
-  Writer writer(run.comm);
-  writer.own("/X", data.points);
-  writer.own("/labels", data.labels);
-  writer.attributes("/X", {{"ensc_points", "rows"}});
-  run.publish(writer);
+  Layout layout(run.comm);
+  layout.own("/X", data.points);
+  layout.own("/labels", data.labels);
+  layout.attributes("/X", {{"ensc_points", "rows"}});
+  run.publish(layout);
   run.console.say(fmt::format("wrote {} points of {} features, on {} subspaces, to {}", options.points(),
                               options.features, options.subspaces, run.settings.output));
 }

@@ -2,8 +2,8 @@
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
 #include "data/copies.hpp"
-#include "data/dominance.hpp"
 #include "io/result_reader.hpp"
+#include "points/dominance.hpp"
 
 namespace ensc::cli {
 namespace {
@@ -43,10 +43,13 @@ void inspect_points(Run& run) {
   const Points points =
       load_points(run.comm, *input.source, SolveOptions(), budget::census(input.source->points()));
   const Census census = take_census(run.comm, points.atoms);
-  run.console.say(fmt::format("it would hold them as {}: {}", name_of(points.atoms.type), census.describe()));
+  run.console.say(fmt::format("it would hold them as {}{}: {}", points.atoms.is_sparse() ? "sparse " : "",
+                              name_of(points.atoms.type), census.describe()));
   say_missing(run.console, std::ssize(points.missing));
   if (const std::string swamping = describe_swamping_feature(points, *input.source); !swamping.empty())
-    run.console.say(swamping);
+    run.console.say(with_flags(swamping));
+  if (const std::string advice = suggest_transform(points, *input.source); !advice.empty())
+    run.console.say(with_flags(advice));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "core/fail.hpp"
+#include "core/model.hpp"
 
 namespace ensc::cli {
 namespace {
@@ -91,10 +92,35 @@ OptionGroup input_options(Settings& s) {
               [&s](int, const std::string& word) { s.input.points = word; });
 }
 
+OptionGroup cube_options(Settings& s) {
+  return Group("Cubes").choice("cube", {"bands-last", "bands-first"},
+                               "the points are the pixels of a 3-D dataset, in row-major order",
+                               [&s](int, const std::string& word) { s.input.cube = word; });
+}
+
 OptionGroup truth_options(Settings& s) {
   return Group("Known labels")
-      .text("truth", "PATH", s.input.truth,
-            "labels in the input file, used only for scores and to tell the axes apart");
+      .text(
+          "truth", "PATH|FILE|FILE:PATH", s.input.truth,
+          "labels in the input, or in an HDF5, .npy or text file; used only for scores and to tell the axes apart")
+      .text("ignore-label", "V", s.input.ignored_label, "leave this value of --truth out of the scores");
+}
+
+OptionGroup missing_options(Settings& s) {
+  return Group("Missing values")
+      .choice("missing", {"refuse", "skip"}, "skip leaves partly missing points unassigned (default refuse)",
+              into(s.options.prepare.missing));
+}
+
+OptionGroup prepare_options(Settings& s) {
+  PrepareOptions& options = s.options.prepare;
+  return Group("Preparing the values")
+      .number("smooth", "R", options.smooth,
+              "average each pixel of a cube over the valid ones within R rows and columns")
+      .choice("transform", {kTransformNames.begin(), kTransformNames.end()},
+              "log-counts for cells, tfidf for text, standardize for features in different units (default none)",
+              into(options.transform))
+      .number("top-features", "N", options.top_features, "keep only the N most variable");
 }
 
 OptionGroup output_options(Settings& s) {
@@ -105,7 +131,8 @@ OptionGroup output_options(Settings& s) {
 
 OptionGroup label_options(Settings& s) {
   return Group("Labels as text")
-      .text("labels-out", "FILE", s.labels_out, "also write the labels, one per line; - prints them");
+      .text("labels-out", "FILE", s.labels_out,
+            "also write the labels, one per line; FILE.csv adds names and confidence, and - prints them");
 }
 
 OptionGroup model_options(Settings& s) {
@@ -137,11 +164,8 @@ OptionGroup solver_options(Settings& s) {
       .number("first-active", "N", solver.first_active, "atoms in the first active set (default: by the dimension)")
       .number("active-limit", "N", solver.active_limit,
               "most atoms in an active set; grows when it leaves no room (default: by the support)")
-      .choice("subsolver", {"feature-sign", "lars", "gpsr"}, "for ORGEN's small problem (default feature-sign)",
-              [&](int place, const std::string& word) {
-                solver.subsolver = static_cast<Subsolver>(place);
-                s.subsolver = word;
-              });
+      .choice("subsolver", {kSubsolverNames.begin(), kSubsolverNames.end()},
+              "for ORGEN's small problem (default feature-sign)", into(solver.subsolver));
 }
 
 OptionGroup cluster_options(Settings& s) {
@@ -219,28 +243,30 @@ OptionGroup Command::options(Settings& settings) const {
 std::span<const Command> commands() {
   static const std::vector<Command> all{
       {"cluster",
-       "INPUT -k N|auto [-o OUT]",
-       "cluster the points of an HDF5 matrix",
+       "INPUT... -k N|auto [-o OUT]",
+       "cluster the points of HDF5 or NumPy files",
        "ensc cluster data.h5 -k 10\n"
        "mpirun -np 8 ensc cluster cells.h5ad -k auto --reduce 100 -o cells.h5\n"
        "ensc cluster data.h5 -k 10 --alpha 200 --affinity top:5 --eigenvectors 11 --truth labels -o fixed.h5\n"
        "ensc cluster data.h5 -k 12 --coefficients fixed.h5 -o twelve.h5",
        input_file,
-       {cluster_options, input_options, truth_options, output_options, label_options, model_options,
-        self_expression_options, solver_options, checkpoint_options, run_options}},
+       {cluster_options, input_options, cube_options, truth_options, prepare_options, missing_options,
+        output_options, label_options, model_options, self_expression_options, solver_options, checkpoint_options,
+        run_options}},
       {"solve",
-       "INPUT [-o OUT]",
+       "INPUT... [-o OUT]",
        "compute each point's coefficients over the others, without clustering",
        "mpirun -np 8 ensc solve data.h5 --alpha 200 --checkpoint saved -o solved.h5",
        input_file,
-       {input_options, truth_options, output_options, model_options, self_expression_options, solver_options,
-        checkpoint_options, run_options}},
+       {input_options, cube_options, truth_options, prepare_options, missing_options, output_options, model_options,
+        self_expression_options, solver_options, checkpoint_options, run_options}},
       {"predict",
-       "INPUT --model RESULT -o OUT",
+       "INPUT... --model RESULT -o OUT",
        "label new points by an earlier clustering",
        "ensc predict new.h5 --model result.h5 -o predicted.h5",
        input_file,
-       {predict_options, input_options, truth_options, output_options, label_options, run_options}},
+       {predict_options, input_options, cube_options, truth_options, missing_options, output_options, label_options,
+        run_options}},
       {"regress",
        "INPUT --targets PATH -o OUT",
        "solve many targets against one dictionary",
@@ -250,11 +276,11 @@ std::span<const Command> commands() {
        {regress_options, input_options, output_options, model_options, solver_options, checkpoint_options,
         run_options}},
       {"evaluate",
-       "RESULT --input INPUT --truth PATH",
+       "RESULT --input INPUT... --truth PATH",
        "score a result against labels, and check the theory",
        "ensc evaluate result.h5 --input data.h5 --truth labels --theory --json",
        [](Settings& s) { return &s.result; },
-       {evaluate_options, input_options, truth_options, run_options}},
+       {evaluate_options, input_options, cube_options, truth_options, run_options}},
       {"generate",
        "-o OUT",
        "write a random union of subspaces as /X and /labels",
@@ -266,7 +292,7 @@ std::span<const Command> commands() {
        "say what a file holds and how it would be read, or summarise a result",
        "ensc inspect cells.h5ad --dataset raw/X",
        input_file,
-       {input_options, truth_options, run_options}}};
+       {input_options, cube_options, truth_options, run_options}}};
   return all;
 }
 

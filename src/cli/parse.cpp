@@ -76,12 +76,14 @@ void store_options(const Command& command, std::span<const std::string> argument
       po::command_line_parser({arguments.begin(), arguments.end()}).options(options).style(style).run();
   const auto operands = po::collect_unrecognized(parsed.options, po::include_positional);
   const std::size_t expected = command.operand == nullptr ? 0 : 1;
-  if (operands.size() != expected) {
+  const bool takes_more = command.usage.find("INPUT...") != std::string_view::npos;
+  if (operands.size() < expected || (operands.size() > expected && !takes_more)) {
     refuse("{}; the usage is: ensc {} {}",
            operands.empty() ? "a file is missing" : fmt::format("'{}' is one argument too many", operands.back()),
            command.name, command.usage);
   }
   if (expected == 1) *command.operand(settings) = operands[0];
+  settings.input.more_files.assign(operands.begin() + static_cast<Index>(expected), operands.end());
   po::variables_map values;
   po::store(parsed, values);
   if (values.count("config") > 0) {
@@ -157,6 +159,9 @@ void complete(const Command& command, Settings& settings) {
     refuse("--threads must lie between 1 and 1024, not {}", settings.threads);
   if (settings.given.contains("time-limit") && !(settings.time_limit > 0))
     refuse("--time-limit must be a positive number of seconds");
+  if (!settings.input.cube.empty() && !settings.input.points.empty())
+    refuse("--cube and --points both say where the points are; give one of them");
+  if (!settings.input.ignored_label.empty() && settings.input.truth.empty()) refuse("--ignore-label needs --truth");
   if (settings.dry_run && !settings.result.empty())
     refuse("--dry-run foresees a solve, which --coefficients skips; give one of them");
   check_for_idle_options(settings);

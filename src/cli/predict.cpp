@@ -8,22 +8,29 @@ namespace ensc::cli {
 
 void run_predict(Run& run) {
   FittedModel model;
-  run.comm.together([&] { model = ResultReader(run.settings.result).fitted_model(); });
   InputRequest request = run.settings.input;
+  run.comm.together([&] {
+    const ResultReader result(run.settings.result);
+    model = read_fitted_model(result);
+    request.usual_cube = result.text("cube");
+  });
+  if (run.settings.given.contains("missing"))
+    model.preprocessing.prepared.options.missing = run.settings.options.prepare.missing;
   request.features = model.preprocessing.features;
   const Input input = run.open(request);
   Job& job = run.begin();
   const Prediction assignment = predict_points(job, *input.source, model, input.feature_namings);
   const Index clusters = std::ssize(model.subspaces.dimensions);
   const std::vector<Phase> phases = job.clock.report();
-  Writer writer(run.comm);
-  add_header(writer, "predict", phases);
-  run.add_provenance(writer, input);
-  add_assignment(writer, assignment);
-  writer.attributes(
+  Layout layout(run.comm);
+  add_header(layout, "predict", phases);
+  run.add_provenance(layout, input);
+  add_assignment(layout, assignment);
+  layout.attributes(
       "/", {{"model", run.settings.result}, {"clusters", clusters}, {"unlike_points", assignment.unlike_points}});
-  add_identity(writer, assignment.input_identity);
-  run.publish(writer, assignment.labels);
+  add_identity(layout, assignment.input_identity);
+  add_geometry(layout, *input.source, assignment.labels);
+  run.publish(layout, assignment);
   say_labels(run, assignment, clusters, input.truth);
   if (looks_unlike(assignment))
     say_field(run.console, "verdict",

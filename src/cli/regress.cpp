@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
+#include "core/model.hpp"
 #include "job/validate.hpp"
 
 namespace ensc::cli {
@@ -15,23 +16,23 @@ void run_regress(Run& run) {
   request = {request.file, run.settings.targets, atoms.points, "", atoms.source->features(), true};
   const Input targets = run.open(request);
   const Coefficients coefficients = regress_targets(run.begin(), *atoms.source, *targets.source, options);
-  Writer writer(run.comm);
-  add_header(writer, "regress", coefficients.phases);
-  run.add_provenance(writer, atoms);
-  add_coefficients(writer, coefficients);
+  Layout layout(run.comm);
+  add_header(layout, "regress", coefficients.phases);
+  run.add_provenance(layout, atoms);
+  add_coefficients(layout, coefficients);
   const bool is_lp = options.penalty == Penalty::lp;
-  writer.attributes("/", {{"targets", targets.dataset},
+  layout.attributes("/", {{"targets", targets.dataset},
                           {"penalty", is_lp                                  ? "lp"
                                       : options.penalty == Penalty::min_norm ? "min-norm"
                                                                              : "elastic-net"},
                           {"normalize", Index{options.normalize ? 1 : 0}},
-                          {"subsolver", run.settings.subsolver}});
+                          {"subsolver", name_of(options.model.solver.subsolver)}});
   if (is_lp)
-    writer.attributes("/", {{"p", options.p},
+    layout.attributes("/", {{"p", options.p},
                             {"solution", options.p == 0  ? "greedy"
                                          : options.p < 1 ? "local"
                                                          : "global"}});
-  run.publish(writer);
+  run.publish(layout);
   say_coefficients(run.console, coefficients, describe(options));
   say_missing(run.console, coefficients.missing_points);
   say_ending(run, coefficients.phases);

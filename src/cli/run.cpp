@@ -2,10 +2,14 @@
 
 #include <fmt/ranges.h>
 
+#include <boost/algorithm/string/predicate.hpp>
+
 #include "cli/advice.hpp"
+#include "cli/label_table.hpp"
 #include "cli/signals.hpp"
 #include "comm/runtime.hpp"
 #include "io/opened_files.hpp"
+#include "io/writer.hpp"
 #include "kernels/isa.hpp"
 
 namespace ensc::cli {
@@ -56,24 +60,52 @@ Job& Run::begin() {
   return job_.emplace(Job{comm, checkpoint_ ? *checkpoint_ : no_journal_});
 }
 
-void Run::add_provenance(Writer& writer, const Input& input) const {
+void Run::add_files(Layout& layout, const Input& input) const {
+  std::vector<std::string> files{settings.input.file};
+  files.insert(files.end(), settings.input.more_files.begin(), settings.input.more_files.end());
+  std::vector<Id> file_of;
+  std::vector<Id> row_of;
+  for (Id file = 0; file < std::ssize(files) && comm.is_root(); ++file) {
+    files[file] = std::filesystem::absolute(files[file]).lexically_normal();
+    for (Id row = 0; std::ssize(row_of) < input.file_ends[file]; ++row) row_of.push_back(row);
+    file_of.resize(row_of.size(), file);
+  }
+  layout.whole("/names/files", files);
+  layout.whole("/points/file", std::move(file_of));
+  layout.whole("/points/row", std::move(row_of));
+}
+
+void Run::add_provenance(Layout& layout, const Input& input) {
+  comm.together([&] {
+    if (comm.is_root() && settings.command != "regress") point_names_ = input.point_names();
+  });
+  if (comm.total(std::ssize(point_names_)) > 0) layout.whole("/names/points", point_names_);
+  if (!input.file_ends.empty()) add_files(layout, input);
+  if (!input.cube.empty()) layout.attributes("/", {{"cube", input.cube}});
+  if (!settings.input.ignored_label.empty())
+    layout.attributes("/", {{"ignore_label", settings.input.ignored_label}});
   std::string path = std::filesystem::absolute(settings.input.file).lexically_normal();
   comm.broadcast(path);
-  writer.attributes("/", {{"input", path},
+  layout.attributes("/", {{"input", path},
                           {"dataset", input.dataset},
                           {"points", input.points},
                           {"ranks", Index{comm.size()}},
                           {"threads", comm.total_threads()}});
   if (!input.truth) return;
-  add_truth(writer, *input.truth);
-  writer.attributes("/", {{"truth", settings.input.truth}});
+  add_truth(layout, *input.truth);
+  layout.attributes("/", {{"truth", settings.input.truth}});
 }
 
-void Run::publish(Writer& writer, std::span<const Id> labels) {
+void Run::publish(Layout& layout, const Assignment& assignment) {
+  const std::vector<Id>& labels = assignment.labels;
   const Stopwatch writing;
-  writer.write(*output_);
+  write_file(layout, *output_);
+  const bool is_table = boost::algorithm::iends_with(settings.labels_out, ".csv");
+  const std::vector<double> confidence = is_table ? comm.gather(assignment.confidence) : std::vector<double>();
   comm.together([&] {
-    if (labels_out_ && comm.is_root()) labels_out_->write_text(fmt::format("{}\n", fmt::join(labels, "\n")));
+    if (labels_out_ && comm.is_root())
+      labels_out_->write_text(is_table ? label_table(point_names_, labels, confidence)
+                                       : fmt::format("{}\n", fmt::join(labels, "\n")));
   });
   comm.ignore_stops();  // once the result has its name, the job is done
   comm.together([&] {

@@ -3,8 +3,9 @@
 #include "cli/console.hpp"
 #include "cli/settings.hpp"
 #include "io/checkpoint.hpp"
-#include "io/result_file.hpp"
+#include "io/output_path.hpp"
 #include "job/job.hpp"
+#include "results/result_file.hpp"
 
 namespace ensc::cli {
 
@@ -24,9 +25,9 @@ class Run {
   Job& begin();
 
   /// Records where the data came from and how the job ran.
-  void add_provenance(Writer& writer, const Input& input) const;
+  void add_provenance(Layout& layout, const Input& input);
   /// Makes the outputs appear, then removes the checkpoint.
-  void publish(Writer& writer, std::span<const Id> labels = {});
+  void publish(Layout& layout, const Assignment& assignment = {});
 
   /// The error to report for a stop on request: status 75 only if a new run would start further on.
   [[nodiscard]] Error explain_stop() const;
@@ -35,6 +36,7 @@ class Run {
   [[nodiscard]] double write_seconds() const { return write_seconds_; }
 
  private:
+  void add_files(Layout& layout, const Input& input) const;
   [[nodiscard]] bool out_of_time() const { return settings.time_limit > 0 && seconds() > settings.time_limit; }
 
   const Stopwatch& since_start_;
@@ -43,6 +45,7 @@ class Run {
   std::optional<OutputPath> output_;
   std::optional<OutputPath> labels_out_;
   std::optional<Job> job_;
+  std::vector<std::string> point_names_;  // on rank 0
   double write_seconds_ = 0;
 };
 

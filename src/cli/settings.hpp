@@ -21,7 +21,6 @@ struct Settings {
   std::string config;
 
   ClusterOptions options;  ///< `solve` and `regress` use their part of it
-  std::string subsolver = "feature-sign";
   RegressOptions regress;
   GenerateOptions generate;
   bool theory = false;

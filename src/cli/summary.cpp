@@ -20,7 +20,8 @@ void say_coefficients(Console& console, const Coefficients& coefficients, std::s
 }
 
 void say_missing(Console& console, Index points) {
-  if (points > 0) say_field(console, "missing points", fmt::format("{}, with no value in any feature", points));
+  if (points > 0)
+    say_field(console, "missing points", fmt::format("{}, left unassigned for lack of values", points));
 }
 
 void say_labels(Run& run, const Assignment& assignment, Index clusters, const std::optional<Truth>& truth) {

@@ -1,5 +1,7 @@
 #include "comm/communicator.hpp"
 
+#include <omp.h>
+
 #include <atomic>
 #include <cstdlib>
 #include <limits>
@@ -21,7 +23,18 @@ int default_threads(int cores) {
 }  // namespace
 
 Communicator::Communicator(MPI_Comm parent, RunOptions options, Index largest_message)
-    : options_(std::move(options)), largest_message_(largest_message) {
+    : options_(std::move(options)), largest_message_(largest_message), leaders_{0} {
+  if (parent == MPI_COMM_NULL) {
+    share_of_cores_ = cores_.fair_share(MPI_COMM_NULL);
+  } else {
+    join(parent);
+  }
+  if (options_.threads <= 0) options_.threads = default_threads(share_of_cores_);
+  cores_.free_team(loop_threads());
+  total_threads_ = total(options_.threads);
+}
+
+void Communicator::join(MPI_Comm parent) {
   MPI_Comm_dup(parent, &all_);
   MPI_Comm_set_errhandler(all_, MPI_ERRORS_ARE_FATAL);  // so no call below returns an error
   MPI_Comm_rank(all_, &rank_);
@@ -33,19 +46,16 @@ Communicator::Communicator(MPI_Comm parent, RunOptions options, Index largest_me
   MPI_Bcast(&leader, 1, MPI_INT, 0, node);
   share_of_cores_ = cores_.fair_share(node);
   MPI_Comm_free(&node);
-  if (options_.threads <= 0) options_.threads = default_threads(share_of_cores_);
-  cores_.free_team(loop_threads());
   int ranks = 0;
   MPI_Comm_size(all_, &ranks);
   leaders_.resize(ranks);
   MPI_Allgather(&leader, 1, MPI_INT, leaders_.data(), 1, MPI_INT, all_);
   if (nodes() > 1) MPI_Comm_split(all_, node_rank_, rank_, &across_);
-  total_threads_ = total(options_.threads);
 }
 
 Communicator::~Communicator() {
   if (across_ != MPI_COMM_NULL) MPI_Comm_free(&across_);
-  MPI_Comm_free(&all_);
+  if (all_ != MPI_COMM_NULL) MPI_Comm_free(&all_);
 }
 
 void Communicator::merge_nodes(void* memory, Index bytes) const {
@@ -126,6 +136,8 @@ void Communicator::together(const std::function<void()>& work) const {
   throw Error(static_cast<Failure>(message.back()), message.substr(0, message.size() - 1));
 }
 
+void release_threads() { omp_pause_resource_all(omp_pause_soft); }
+
 void parallel_for(int threads, Index count, const std::function<void(Index)>& work) {
   std::exception_ptr error;
   std::once_flag first;
@@ -184,7 +196,7 @@ void Communicator::reduce(void* values, Index count, MPI_Datatype type, MPI_Op o
 }
 
 void Communicator::broadcast_bytes(std::span<std::byte> bytes, int root) const {
-  for (Index first = 0; first < std::ssize(bytes); first += largest_message_) {
+  for (Index first = 0; first < std::ssize(bytes) && size() > 1; first += largest_message_) {
     const auto part = static_cast<int>(std::min(largest_message_, std::ssize(bytes) - first));
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Ibcast(&bytes[first], part, MPI_BYTE, root, all_, &request);
@@ -201,7 +213,7 @@ void Communicator::gather_bytes(const void* values, Index count, int item_bytes,
   std::byte* all = resize(starts.back());
   std::copy_n(static_cast<const std::byte*>(values), sizes[rank_], all + starts[rank_]);
   // One window of the result at a time, so that counts and offsets fit an int.
-  for (Index first = 0; first < starts.back(); first += largest_message_) {
+  for (Index first = 0; first < starts.back() && size() > 1; first += largest_message_) {
     const auto within = [&](Index offset) {
       return static_cast<int>(std::clamp<Index>(offset - first, 0, largest_message_));
     };

@@ -29,10 +29,14 @@ class Communicator {
   /// MPI counts are ints, so longer messages are split.
   static constexpr Index kLargestMessage = Index{1} << 30;
 
+  /// With MPI_COMM_NULL it is a lone process, which never calls MPI.
   explicit Communicator(MPI_Comm parent, RunOptions options = {}, Index largest_message = kLargestMessage);
   ~Communicator();
   Communicator(const Communicator&) = delete;
   Communicator& operator=(const Communicator&) = delete;
+
+  /// From the integer that stands for a communicator in Fortran, and in other languages' bindings.
+  static MPI_Comm from_integer(int handle) { return MPI_Comm_f2c(handle); }
 
   // Local.
   [[nodiscard]] MPI_Comm handle() const { return all_; }
@@ -56,7 +60,9 @@ class Communicator {
   /// Also throws what a callback has thrown since, so call it where a failure reaches all ranks.
   [[nodiscard]] bool stop_requested() const;
   void ignore_stops() { options_.should_stop = {}; }
-  void note(std::string_view line) const { tell({line}); }
+  void note(std::string_view line, Note::Topic topic = Note::Topic::other) const {
+    tell({line, Note::Severity::info, topic});
+  }
   void warn(Note::Topic topic, std::string_view line) const { tell({line, Note::Severity::warning, topic}); }
   void progress(const Progress& progress) const;
 
@@ -160,6 +166,7 @@ class Communicator {
     };
   }
 
+  void join(MPI_Comm parent);
   [[nodiscard]] int nodes_before(int end) const;
   void tell(const Note& note) const;
   void call_back(const std::function<void()>& callback) const;
@@ -183,6 +190,9 @@ class Communicator {
   mutable Traffic traffic_;
   mutable std::exception_ptr callback_error_;
 };
+
+/// Ends the idle threads of parallel loops, which a forked child would wait for in vain.
+void release_threads();
 
 /// Runs `count` items on threads, without MPI. The first exception is rethrown.
 void parallel_for(int threads, Index count, const std::function<void(Index)>& work);

@@ -35,11 +35,11 @@ Cores::~Cores() {
 int Cores::fair_share(MPI_Comm node) const {
   std::vector<int> users(CPU_SETSIZE);
   for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) users[cpu] = CPU_ISSET(cpu, &allowed_) ? 1 : 0;
-  MPI_Allreduce(MPI_IN_PLACE, users.data(), CPU_SETSIZE, MPI_INT, MPI_SUM, node);
+  if (node != MPI_COMM_NULL) MPI_Allreduce(MPI_IN_PLACE, users.data(), CPU_SETSIZE, MPI_INT, MPI_SUM, node);
   double share = 1e-9;
   for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) share += CPU_ISSET(cpu, &allowed_) ? 1.0 / users[cpu] : 0;
-  int ranks = 0;
-  MPI_Comm_size(node, &ranks);
+  int ranks = 1;
+  if (node != MPI_COMM_NULL) MPI_Comm_size(node, &ranks);
   return std::max(1, static_cast<int>(std::min(share, std::ceil(cgroup_cores() / ranks))));
 }
 

@@ -15,10 +15,9 @@ bool has_finished(MPI_Request& request) {
 }  // namespace
 
 void Mailbox::send(int rank, Bytes bytes) {
-  if (rank != comm_.rank()) {
-    comm_.traffic().messages += 1;
-    comm_.traffic().bytes += std::ssize(bytes);
-  }
+  if (rank == comm_.rank()) return own_.push_back(std::move(bytes));
+  comm_.traffic().messages += 1;
+  comm_.traffic().bytes += std::ssize(bytes);
   Pending& message = pending_.emplace_back(Pending{std::move(bytes)});
   const Index size = std::ssize(message.bytes);
   for (Index first = 0; first <= size; first += comm_.largest_message()) {
@@ -28,6 +27,12 @@ void Mailbox::send(int rank, Bytes bytes) {
 }
 
 std::optional<Mailbox::Message> Mailbox::receive() {
+  if (!own_.empty()) {
+    Message message{comm_.rank(), std::move(own_.front())};
+    own_.pop_front();
+    return message;
+  }
+  if (comm_.size() == 1) return std::nullopt;
   pending_.remove_if([](Pending& message) { return std::ranges::all_of(message.parts, has_finished); });
   int arrived = 0;
   MPI_Status status;
@@ -48,9 +53,13 @@ std::optional<Mailbox::Message> Mailbox::receive() {
 }
 
 void Mailbox::close() {
-  if (!barrier_) MPI_Ibarrier(comm_.handle(), &barrier_.emplace());
+  if (barrier_) return;
+  barrier_ = MPI_REQUEST_NULL;
+  if (comm_.size() > 1) MPI_Ibarrier(comm_.handle(), &*barrier_);
 }
 
-bool Mailbox::all_closed() { return barrier_ && has_finished(*barrier_) && pending_.empty(); }
+bool Mailbox::all_closed() {
+  return barrier_ && (comm_.size() == 1 || has_finished(*barrier_)) && pending_.empty();
+}
 
 }  // namespace ensc

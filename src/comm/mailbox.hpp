@@ -31,6 +31,7 @@ class Mailbox {
 
   const Communicator& comm_;
   std::list<Pending> pending_;
+  std::list<Bytes> own_;  // from this rank to itself
   std::optional<MPI_Request> barrier_;
 };
 

@@ -11,6 +11,7 @@ MatchedFeatures::MatchedFeatures(const PointSource& source, std::span<const std:
     : source_(source) {
   require_unchanged = source.require_unchanged;
   feature_names = wanted;
+  grid_columns = source.grid_columns;
   for (const std::vector<std::string>& names : namings) {
     std::multimap<std::string_view, Id> unmatched;
     for (Id i = 0; i < std::ssize(names); ++i) unmatched.emplace(names[i], i);

@@ -63,6 +63,8 @@ class PointSource {
   /// Called after reading. Refuses a source that has been written to meanwhile.
   std::function<void()> require_unchanged = [] {};
   std::vector<std::string> feature_names;  ///< empty if it has none
+  Index grid_columns = 0;                  ///< if the points are the pixels of a cube, in row-major order
+  std::vector<Index> feature_shape;        ///< of each point, before it was flattened; may be empty
 };
 
 }  // namespace ensc

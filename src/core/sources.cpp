@@ -91,8 +91,13 @@ std::unique_ptr<PointSource> source_of(SparseLines lines, Index points, Index fe
 }
 
 std::unique_ptr<PointSource> source_of(const PointsView& points, std::string name) {
-  if (points.sparse()) return source_of(*points.sparse(), points.rows(), points.columns(), std::move(name));
-  return std::make_unique<DenseRowsSource>(points, std::move(name));
+  if (points.grid_columns() < 0 || points.rows() % std::max<Index>(points.grid_columns(), 1) != 0)
+    refuse("the {} points of {} do not fill rows of {} pixels", points.rows(), name, points.grid_columns());
+  std::unique_ptr<PointSource> source =
+      points.sparse() ? source_of(*points.sparse(), points.rows(), points.columns(), std::move(name))
+                      : std::make_unique<DenseRowsSource>(points, std::move(name));
+  source->grid_columns = points.grid_columns();
+  return source;
 }
 
 std::unique_ptr<PointSource> source_of(const SparseRows& points, Index features, std::string name) {

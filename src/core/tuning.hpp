@@ -40,8 +40,8 @@ constexpr Count kValuesPerNonzero = 8;
 
 /// The tiles of a cell share one dictionary: so many near tiles, and so many from anywhere.
 constexpr Count kCellTiles = 4;
-constexpr Count kNearTiles = 52;
-constexpr Count kFarTiles = 12;
+constexpr Count kNearTiles = 104;
+constexpr Count kFarTiles = 16;
 /// Tiles are compared by their axes, folded to at most this dimension.
 constexpr Count kMostAxisDimension = 1024;
 

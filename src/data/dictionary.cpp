@@ -130,8 +130,7 @@ class Loader {
     });
     comm_.merge({&unfit_, 1});
     nonzeros_ = comm_.total(nonzeros);
-    const auto hashes = comm_.gather(std::vector{hash.load()});
-    dictionary_.identity = identity_of(source_, std::reduce(hashes.begin(), hashes.end()));
+    dictionary_.identity = identity_of(comm_, source_, hash);
     dictionary_.missing = missing.points(comm_);
     if (form() != held) return;
     held.sparse ? holder.fill(comm_, dictionary_) : comm_.merge_nodes(dictionary_.values.get(), bytes);

@@ -8,6 +8,10 @@ void clear_missing(Piece& piece) {
   }
 }
 
+void refuse_all_missing(const PointSource& source) {
+  refuse("every point of {} is missing: its values are NaN or fill values, or were never written", source.name());
+}
+
 void MissingValues::make_room() {
   counts_.resize(source_.points());
   last_features_.resize(source_.points());
@@ -23,7 +27,7 @@ void MissingValues::count(const Piece& piece) {
   });
 }
 
-std::vector<Id> MissingValues::points(const Communicator& comm) {
+std::vector<Id> MissingValues::points(const Communicator& comm, std::optional<Index> least) {
   if (comm.total(std::ssize(counts_)) == 0) return {};
   make_room();
   comm.sum(counts_);
@@ -31,13 +35,13 @@ std::vector<Id> MissingValues::points(const Communicator& comm) {
   std::vector<Id> wholly;
   std::vector<Id> partly;
   for (Id point = 0; point < source_.points(); ++point) {
-    if (counts_[point] > 0) (counts_[point] == source_.stored_features() ? wholly : partly).push_back(point);
+    if (counts_[point] > 0)
+      (counts_[point] >= least.value_or(source_.stored_features()) ? wholly : partly).push_back(point);
   }
   if (!partly.empty()) {
     refuse(
         "{}: point {} has no value in {} (both counted from 0): it is NaN or a fill value, or was never written. "
-        "{} "
-        "point(s) are partly missing; remove them, or fill them in",
+        "{} point(s) are partly missing; fill them in, or leave them unassigned with `missing` skip",
         source_.name(), partly[0], source_.describe_feature(last_features_[partly[0]]), partly.size());
   }
   return wholly;

@@ -10,6 +10,8 @@ namespace ensc {
 /// Makes a piece's missing values zero.
 void clear_missing(Piece& piece);
 
+[[noreturn]] void refuse_all_missing(const PointSource& source);
+
 /// Counts each point's missing values, over pieces that any rank and thread may read.
 class MissingValues {
  public:
@@ -17,8 +19,8 @@ class MissingValues {
 
   /// Each piece that has any must be counted once in the whole job.
   void count(const Piece& piece);
-  /// Collective. The points that are missing in every feature, ascending. Refuses one that is missing in some.
-  [[nodiscard]] std::vector<Id> points(const Communicator& comm);
+  /// Collective. The points that lack `least` values, by default all, ascending. Refuses one that lacks fewer.
+  [[nodiscard]] std::vector<Id> points(const Communicator& comm, std::optional<Index> least = {});
 
  private:
   void make_room();

@@ -83,7 +83,11 @@ std::uint64_t identity_of(const Communicator& comm, const PointSource& source) {
         [&](Index point, Index feature, double value) { sum += hash_of(point, feature, value); });
     hash += sum;
   });
-  const auto hashes = comm.gather(std::vector{hash.load()});
+  return identity_of(comm, source, hash);
+}
+
+std::uint64_t identity_of(const Communicator& comm, const PointSource& source, std::uint64_t own_hashes) {
+  const auto hashes = comm.gather(std::vector{own_hashes});
   return identity_of(source, std::reduce(hashes.begin(), hashes.end()));
 }
 

@@ -23,6 +23,9 @@ Survey survey(const PointSource& source, const Piece& piece);
 
 std::uint64_t identity_of(const PointSource& source, std::uint64_t summed_hashes);
 
+/// Collective. From each rank's sum of hashes.
+std::uint64_t identity_of(const Communicator& comm, const PointSource& source, std::uint64_t own_hashes);
+
 /// Collective. Reads a source for its identity alone.
 std::uint64_t identity_of(const Communicator& comm, const PointSource& source);
 

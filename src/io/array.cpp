@@ -2,6 +2,7 @@
 
 #include "io/conventions.hpp"
 #include "io/filters.hpp"
+#include "io/npy.hpp"
 #include "io/virtual_array.hpp"
 #include "kernels/atoms.hpp"
 
@@ -147,6 +148,7 @@ std::unique_ptr<Array> open_array(const h5::Object& dataset, ArrayOptions option
   const auto lock = h5::lock();
   dataset.require_readable();
   dataset.require_numeric();
+  if (auto array = h5::open_fortran_array(dataset)) return array;
   const h5::Handle creation(H5Dget_create_plist(dataset.id()));
   if (H5Pget_layout(creation.id()) == H5D_VIRTUAL) return open_virtual_array(dataset, creation.id(), options);
   return std::make_unique<StoredArray>(dataset, creation.id(), options.unpack);

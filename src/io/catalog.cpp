@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/fail.hpp"
+#include "io/frame.hpp"
 
 namespace ensc {
 namespace {
@@ -61,7 +62,7 @@ void list_below(const h5::Object& group, int depth, std::set<std::string>& seen,
       continue;
     if (const auto length = vector_length(member)) {
       if (*length > 1) catalog.vectors.push_back(member);
-    } else if (is_sparse_group(member) || member.is_numeric()) {
+    } else if (is_sparse_group(member) || Frame::is_frame(member) || member.is_numeric()) {
       catalog.matrices.push_back(member);
     } else if (member.is_group() && depth < 64) {
       list_below(member, depth + 1, seen, catalog);
@@ -115,6 +116,14 @@ std::optional<Index> vector_length(const h5::Object& object) {
   if (object.has("values") && object.has("mask")) return object.at("values").size();
   if (object.is_dataset() && long_axes(object.shape()) <= 1) return object.size();
   return std::nullopt;
+}
+
+std::string some_paths(const std::vector<h5::Object>& objects) {
+  constexpr std::size_t most = 12;
+  std::vector<std::string> paths;
+  for (std::size_t i = 0; i < std::min(objects.size(), most); ++i) paths.push_back(objects[i].path());
+  if (objects.size() > most) paths.push_back(fmt::format("{} more", objects.size() - most));
+  return objects.empty() ? "none" : fmt::format("{}", fmt::join(paths, ", "));
 }
 
 Catalog list_contents(const h5::Object& root) {

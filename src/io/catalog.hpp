@@ -11,6 +11,7 @@ struct StoredMatrix {
   h5::Object object;
   Form form = Form::dense;
   h5::Shape shape;
+  bool is_cube = false;  ///< its first two axes, or its last two, hold the points
 
   /// Such as "700 x 765 float32, CSR".
   [[nodiscard]] std::string describe() const;
@@ -31,6 +32,9 @@ struct Catalog {
   std::vector<h5::Object> matrices;  ///< numeric, with more than one row and column
   std::vector<h5::Object> vectors;
 };
+
+/// For a message.
+std::string some_paths(const std::vector<h5::Object>& objects);
 
 /// Everything below `root`, following links, each object once.
 Catalog list_contents(const h5::Object& root);

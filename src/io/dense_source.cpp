@@ -5,16 +5,27 @@
 namespace ensc {
 namespace {
 
+Range point_axes(const StoredMatrix& matrix, Axis axis) {
+  const Index count = matrix.is_cube ? 2 : 1;
+  return axis == Axis::rows ? Range{0, count} : Range{std::ssize(matrix.shape) - count, std::ssize(matrix.shape)};
+}
+
 /// Pieces are boxes of whole chunks, cut along the point axis and the outermost feature axis.
 class DenseSource final : public PointSource {
  public:
-  DenseSource(const StoredMatrix& matrix, Axis axis)
+  DenseSource(const StoredMatrix& matrix, Axis axis, std::unique_ptr<Array> values)
       : matrix_(matrix),
         axis_(axis),
         reading_(reading_of(matrix, axis)),
-        point_axis_(axis == Axis::rows ? 0 : matrix.shape.size() - 1),
-        feature_axis_(axis == Axis::rows ? 1 : 0),
-        array_(open_array(matrix.object)) {
+        point_axis_(point_axes(matrix, axis).begin),
+        feature_axis_(axis == Axis::rows ? point_axes(matrix, axis).end : 0),
+        array_(std::move(values)) {
+    require_unchanged = require_opened_files_unchanged;
+    grid_columns = matrix.is_cube ? extent(point_axis_ + 1) : 0;
+    run_ = std::max<Index>(grid_columns, 1);
+    for (std::size_t along = 0; along < matrix.shape.size(); ++along) {
+      if (!point_axes(matrix, axis).contains(static_cast<Index>(along))) feature_shape.push_back(extent(along));
+    }
     if (points() == 0 || features() == 0) return;
     layer_ = std::max<Index>(features() / extent(feature_axis_), 1);
     const auto whole_chunks = [&](std::size_t along, Index wanted) {
@@ -22,9 +33,9 @@ class DenseSource final : public PointSource {
       return std::min(std::max<Index>(wanted / chunk, 1) * chunk, extent(along));
     };
     // Columns are strided in the file, so their pieces must be long.
-    const Index least_points = whole_chunks(point_axis_, axis == Axis::rows ? 1 : 1024);
+    const Index least_points = whole_chunks(point_axis_, axis == Axis::rows ? 1 : 1024 / run_) * run_;
     feature_step_ = whole_chunks(feature_axis_, kPieceEntries / least_points / layer_);
-    point_step_ = whole_chunks(point_axis_, kPieceEntries / feature_step_ / layer_);
+    point_step_ = whole_chunks(point_axis_, kPieceEntries / feature_step_ / layer_ / run_) * run_;
   }
 
   [[nodiscard]] std::string name() const override { return matrix_.object.name(); }
@@ -39,8 +50,8 @@ class DenseSource final : public PointSource {
     piece.features = {layers.begin * layer_, layers.end * layer_};
     h5::Shape corner(matrix_.shape.size());
     h5::Shape size = matrix_.shape;
-    corner[point_axis_] = piece.points.begin;
-    size[point_axis_] = piece.points.size();
+    corner[point_axis_] = piece.points.begin / run_;
+    size[point_axis_] = piece.points.size() / run_;
     corner[feature_axis_] = layers.begin;
     size[feature_axis_] = layers.size();
     const bool by_rows = axis_ == Axis::rows;
@@ -62,6 +73,7 @@ class DenseSource final : public PointSource {
   std::size_t feature_axis_;
   std::unique_ptr<Array> array_;
   Index layer_ = 1;  // features per step of the feature axis
+  Index run_ = 1;    // points per step of the point axis
   Index point_step_ = 1;
   Index feature_step_ = 1;
 };
@@ -69,20 +81,20 @@ class DenseSource final : public PointSource {
 }  // namespace
 
 Reading reading_of(const StoredMatrix& matrix, Axis axis) {
-  const std::size_t point_axis = axis == Axis::rows ? 0 : matrix.shape.size() - 1;
-  double features = 1;
-  for (std::size_t i = 0; i < matrix.shape.size(); ++i)
-    features *= i == point_axis ? 1 : static_cast<double>(matrix.shape[i]);
-  return {static_cast<Index>(std::min<hsize_t>(matrix.shape[point_axis], 1ULL << 53U)),
-          static_cast<Index>(std::min(features, 0x1p53))};
+  h5::Shape points;
+  h5::Shape features;
+  for (Index i = 0; i < std::ssize(matrix.shape); ++i)
+    (point_axes(matrix, axis).contains(i) ? points : features).push_back(matrix.shape[i]);
+  return {h5::count_of(points), h5::count_of(features)};
 }
 
-std::unique_ptr<PointSource> dense_source(const StoredMatrix& matrix, Axis axis) {
-  return std::make_unique<DenseSource>(matrix, axis);
+std::unique_ptr<PointSource> dense_source(const StoredMatrix& matrix, Axis axis, std::unique_ptr<Array> values) {
+  return std::make_unique<DenseSource>(matrix, axis, std::move(values));
 }
 
 std::unique_ptr<PointSource> stored_source(const StoredMatrix& matrix, Axis axis) {
-  auto source = (matrix.form == StoredMatrix::Form::dense ? dense_source : sparse_source)(matrix, axis);
+  if (matrix.form == StoredMatrix::Form::dense) return dense_source(matrix, axis, open_array(matrix.object));
+  auto source = sparse_source(matrix, axis);
   source->require_unchanged = require_opened_files_unchanged;
   return source;
 }

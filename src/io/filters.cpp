@@ -1,9 +1,11 @@
 #include "io/filters.hpp"
 
+#include <blosc.h>
 #include <libdeflate.h>
+#include <zstd.h>
 
+#include <algorithm>
 #include <array>
-#include <cerrno>
 #include <memory>
 #include <utility>
 
@@ -15,24 +17,53 @@ namespace ensc::h5 {
 namespace {
 
 constexpr H5Z_filter_t kLzf = 32000;
+constexpr H5Z_filter_t kBlosc = 32001;
+constexpr H5Z_filter_t kZstd = 32015;
 
-std::size_t lzf_filter(unsigned flags, std::size_t count, const unsigned* values, std::size_t stored_bytes,
-                       std::size_t* buffer_bytes, void** buffer) {
-  if ((flags & H5Z_FLAG_REVERSE) == 0) return 0;
-  // h5py records the chunk's size, but earlier filters may have added to it.
-  for (std::size_t room = count >= 3 && values[2] > 0 ? values[2] : *buffer_bytes; room < 1ULL << 32U; room *= 2) {
-    void* out = H5allocate_memory(room, false);
+/// Returns the decompressed size, or 0 if the bytes are damaged or there is too little room.
+std::size_t decompress(H5Z_filter_t filter, const void* from, std::size_t size, void* to, std::size_t room) {
+  std::size_t made = 0;
+  switch (filter) {
+    case kLzf:
+      return lzf_decompress(from, size, to, room);
+    case kZstd:
+      made = ZSTD_decompress(to, room, from, size);
+      return ZSTD_isError(made) != 0 ? 0 : made;
+    case kBlosc:
+      return blosc_cbuffer_validate(from, size, &made) == 0 ? std::max(blosc_decompress_ctx(from, to, room, 1), 0)
+                                                            : 0;
+    default:
+      const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
+          libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+      if (!inflater) throw std::bad_alloc();
+      return libdeflate_zlib_decompress(inflater.get(), from, size, to, room, &made) == LIBDEFLATE_SUCCESS ? made
+                                                                                                           : 0;
+  }
+}
+
+/// A filter is not told the size of its output, so it tries ever more room.
+template <H5Z_filter_t Filter>
+std::size_t read_filter(unsigned flags, std::size_t /*count*/, const unsigned* /*values*/, std::size_t stored_bytes,
+                        std::size_t* buffer_bytes, void** buffer) {
+  for (std::size_t room = 4 * stored_bytes + 4096; (flags & H5Z_FLAG_REVERSE) != 0 && room < 1ULL << 34U;
+       room *= 4) {
+    const std::size_t usable = std::min<std::size_t>(room, UINT32_MAX);
+    void* out = H5allocate_memory(usable, false);
     if (out == nullptr) break;
-    if (const unsigned size = lzf_decompress(*buffer, stored_bytes, out, room); size > 0) {
+    if (const std::size_t size = decompress(Filter, *buffer, stored_bytes, out, usable); size > 0) {
       H5free_memory(std::exchange(*buffer, out));
-      *buffer_bytes = room;
+      *buffer_bytes = usable;
       return size;
     }
-    const bool too_small = errno == E2BIG;
     H5free_memory(out);
-    if (!too_small) break;
   }
   return 0;
+}
+
+template <H5Z_filter_t Filter>
+void register_filter(const char* name) {
+  const H5Z_class2_t filter{H5Z_CLASS_T_VERS, Filter, 0, 1, name, nullptr, nullptr, read_filter<Filter>};
+  H5Zregister(&filter);
 }
 
 }  // namespace
@@ -48,28 +79,21 @@ std::vector<Filter> filters_of(hid_t creation) {
   return filters;
 }
 
-void register_lzf() {
-  static const H5Z_class2_t filter{H5Z_CLASS_T_VERS, kLzf, 0, 1, "lzf", nullptr, nullptr, lzf_filter};
-  H5Zregister(&filter);
+void register_filters() {
+  register_filter<kLzf>("lzf");
+  register_filter<kBlosc>("blosc");
+  register_filter<kZstd>("zstd");
 }
 
 bool can_decode(std::span<const Filter> filters) {
   const bool shuffled = filters.size() == 2 && filters[0].id == H5Z_FILTER_SHUFFLE;
   return (filters.size() == 1 || shuffled) &&
-         (filters.back().id == H5Z_FILTER_DEFLATE || filters.back().id == kLzf);
+         std::ranges::count(std::array{H5Z_FILTER_DEFLATE, kLzf, kBlosc, kZstd}, filters.back().id) > 0;
 }
 
 bool decode_chunk(std::span<const Filter> filters, const Bytes& stored, std::size_t item_bytes, Bytes& chunk) {
-  if (filters.back().id == kLzf) {
-    if (lzf_decompress(stored.data(), stored.size(), chunk.data(), chunk.size()) != chunk.size()) return false;
-  } else {
-    const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
-        libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-    if (!inflater) throw std::bad_alloc();
-    if (libdeflate_zlib_decompress(inflater.get(), stored.data(), stored.size(), chunk.data(), chunk.size(),
-                                   nullptr) != LIBDEFLATE_SUCCESS)
-      return false;
-  }
+  if (decompress(filters.back().id, stored.data(), stored.size(), chunk.data(), chunk.size()) != chunk.size())
+    return false;
   if (filters.size() == 1 || item_bytes == 1) return true;
   const Bytes shuffled = chunk;
   const std::size_t items = chunk.size() / item_bytes;

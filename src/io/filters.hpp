@@ -18,10 +18,10 @@ struct Filter {
 /// The pipeline of a dataset's creation properties, in the order of writing.
 std::vector<Filter> filters_of(hid_t creation);
 
-/// Lets HDF5 read h5py's lzf compression.
-void register_lzf();
+/// Lets HDF5 read lzf, blosc and zstd.
+void register_filters();
 
-/// Whether decode_chunk() handles the pipeline: gzip or lzf, after an optional shuffle.
+/// Whether decode_chunk() handles the pipeline: one of those or gzip, after an optional shuffle.
 bool can_decode(std::span<const Filter> filters);
 
 /// Undoes the filters without calling HDF5, so that threads can do it at once. Returns false if the chunk is

@@ -5,6 +5,7 @@
 
 #include "core/fail.hpp"
 #include "io/filters.hpp"
+#include "io/npy.hpp"
 #include "io/opened_files.hpp"
 #include "io/sniff.hpp"
 
@@ -62,6 +63,14 @@ Index count_of(const Shape& shape) {
   return static_cast<Index>(std::min(count, 0x1p53));
 }
 
+Handle text_type(Index bytes) {
+  Handle type(H5Tcopy(H5T_C_S1));
+  H5Tset_size(type.id(), std::max<Index>(bytes, 1));
+  H5Tset_strpad(type.id(), H5T_STR_NULLPAD);
+  H5Tset_cset(type.id(), H5T_CSET_UTF8);
+  return type;
+}
+
 Handle make_space(const Shape& shape) {
   return Handle(shape.empty() ? H5Screate(H5S_SCALAR)
                               : H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
@@ -81,7 +90,7 @@ std::unique_lock<std::recursive_mutex> lock() {
     // behind links and virtual datasets, and it is read once, as the library starts.
     setenv("HDF5_USE_FILE_LOCKING", "FALSE", 1);
     H5dont_atexit();
-    register_lzf();
+    register_filters();
     return true;
   }();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
@@ -111,7 +120,8 @@ std::string Object::holder() const {
 Object Object::open_file(const std::string& file) {
   const FileKind kind = sniff(file);
   const auto held = lock();
-  const Handle opened(H5Fopen(file.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+  const Handle opened =
+      kind == FileKind::npy ? open_npy(file) : Handle(H5Fopen(file.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
   if (!opened) refuse_file(file, kind, last_error());
   Handle root(H5Gopen2(opened.id(), "/", H5P_DEFAULT));
   if (!root) refuse_file(file, kind, last_error());

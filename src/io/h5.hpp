@@ -68,13 +68,16 @@ Box intersection(Box one, const Box& other);
 /// Saturates instead of overflowing.
 Index count_of(const Shape& shape);
 
+/// UTF-8 strings of a fixed length.
+Handle text_type(Index bytes);
+
 /// With every cell selected.
 Handle make_space(const Shape& shape);
 
 /// A group or dataset of a file that is open for reading. Failures are refusals that name it.
 class Object {
  public:
-  /// The root group. Refuses what is not a readable HDF5 file, and says how to convert it.
+  /// The root group. A NumPy file appears as one that holds /X. Refuses any other file, and says how to convert it.
   static Object open_file(const std::string& file);
 
   [[nodiscard]] hid_t id() const { return handle_->id(); }

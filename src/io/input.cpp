@@ -7,21 +7,15 @@
 #include "core/fail.hpp"
 #include "core/sources.hpp"
 #include "io/array.hpp"
+#include "io/frame.hpp"
+#include "io/known_labels.hpp"
 #include "io/names.hpp"
+#include "io/shards.hpp"
 #include "io/sniff.hpp"
 #include "io/sources.hpp"
-#include "io/truth_reader.hpp"
 
 namespace ensc {
 namespace {
-
-std::string some_paths(const std::vector<h5::Object>& objects) {
-  constexpr std::size_t most = 12;
-  std::vector<std::string> paths;
-  for (std::size_t i = 0; i < std::min(objects.size(), most); ++i) paths.push_back(objects[i].path());
-  if (objects.size() > most) paths.push_back(fmt::format("{} more", objects.size() - most));
-  return objects.empty() ? "none" : fmt::format("{}", fmt::join(paths, ", "));
-}
 
 bool is_barred(const h5::Object& root, const h5::Object& object, const InputRequest& request) {
   const auto barred = request.other_than.empty() ? std::nullopt : root.find(request.other_than);
@@ -40,6 +34,12 @@ h5::Object choose_matrix(const h5::Object& root, const InputRequest& request) {
   }
   auto matrices = list_contents(root).matrices;
   std::erase_if(matrices, [&](const h5::Object& matrix) { return is_barred(root, matrix, request); });
+  const auto truth = request.truth.empty() ? std::nullopt : root.find(request.truth);  // a map of labels is no data
+  std::erase_if(matrices, [&](const h5::Object& matrix) {
+    return truth && matrix.is_dataset() && truth->address() == matrix.address();
+  });
+  if (!request.cube.empty() && matrices.size() > 1)
+    std::erase_if(matrices, [](const h5::Object& matrix) { return matrix.shape().size() != 3; });
   if (matrices.empty()) refuse("{} holds no numeric matrix; save the points as one, named X", root.file());
   if (matrices.size() > 1)
     refuse("{} holds several matrices: {}; choose one with --dataset", root.file(), some_paths(matrices));
@@ -72,7 +72,8 @@ std::string doubt_about_rows(const h5::Object& root, const StoredMatrix& matrix,
     return "MATLAB files hold them either way, and appear transposed";
   if (kind == FileKind::julia) return "Julia files hold them either way, and appear transposed";
   const Reading by_rows = reading_of(matrix, Axis::rows);
-  if (by_rows.points <= by_rows.features) return "the matrix is not taller than it is wide";
+  if (by_rows.points * (1 + std::ssize(request.more_files)) <= by_rows.features)
+    return "the matrix is not taller than it is wide";
   const Index columns = reading_of(matrix, Axis::columns).points;
   for (const h5::Object& sibling : root.at(std::filesystem::path(matrix.object.path()).parent_path()).members()) {
     if (columns > 1 && vector_length(sibling) == columns && !is_barred(root, sibling, request))
@@ -85,6 +86,8 @@ AxisChoice choose_axis(const h5::Object& root, const StoredMatrix& matrix, const
                        std::optional<Index> labels) {
   if (!request.points.empty()) return {request.points == "rows" ? Axis::rows : Axis::columns, "as asked"};
   if (const auto usual = convention(root, matrix)) return *usual;
+  if (!request.usual_points.empty())
+    return {request.usual_points == "rows" ? Axis::rows : Axis::columns, "as in the first file"};
   const Reading by_rows = reading_of(matrix, Axis::rows);
   const Reading by_columns = reading_of(matrix, Axis::columns);
   if (labels && (*labels == by_rows.points) != (*labels == by_columns.points))
@@ -99,16 +102,89 @@ AxisChoice choose_axis(const h5::Object& root, const StoredMatrix& matrix, const
   if (const std::string doubt = doubt_about_rows(root, matrix, request); !doubt.empty() && !hopeless) {
     refuse(
         "cannot tell which axis of {} ({}) holds the points: {}. Give --points rows for {} points of {} features, "
-        "or --points columns for {} points of {} features",
+        "or --points columns for {} points of {} features{}",
         matrix.object.name(), matrix.describe(), doubt, by_rows.points, by_rows.features, by_columns.points,
-        by_columns.features);
+        by_columns.features,
+        matrix.shape.size() == 3 ? ". If its pixels are the points, give --cube bands-last or --cube bands-first"
+                                 : "");
   }
   return {Axis::rows, "as in NumPy"};
 }
 
+/// How a cube's bands lie, if the matrix is to be read as one.
+std::optional<AxisChoice> choose_cube(const StoredMatrix& matrix, const InputRequest& request,
+                                      const std::optional<KnownLabels>& labels) {
+  const h5::Shape& shape = matrix.shape;
+  const bool has_map = labels && labels->shape().size() == 2;
+  const auto matches = [&](Index first) {
+    return has_map && shape.size() == 3 && labels->shape() == h5::Shape{shape[first], shape[first + 1]};
+  };
+  const auto named = [](const std::string& cube, const char* reason) {
+    return AxisChoice{cube == "bands-last" ? Axis::rows : Axis::columns, reason};
+  };
+  std::optional<AxisChoice> choice;
+  if (!request.cube.empty()) {
+    if (shape.size() != 3)
+      refuse("--cube needs a 3-D dataset, but {} is {}", matrix.object.name(), matrix.describe());
+    choice = named(request.cube, "as asked");
+  } else if (request.points.empty() && matches(0) != matches(1)) {
+    choice = {matches(0) ? Axis::rows : Axis::columns, "to match --truth"};
+  } else if (request.points.empty() && shape.size() == 3 && !request.usual_cube.empty()) {
+    choice = named(request.usual_cube, "as for the model");
+  }
+  if (has_map && !(choice && matches(choice->axis == Axis::rows ? 0 : 1))) {
+    refuse(
+        "the labels {} are a map of {}, which does not tell the pixels of {} ({}); give one label per point, or "
+        "--cube bands-last or bands-first for a cube that it fits",
+        request.truth, fmt::join(labels->shape(), " x "), matrix.object.name(), matrix.describe());
+  }
+  if (choice && !request.more_files.empty()) refuse("a cube must be one file; cluster one, and predict the others");
+  return choice;
+}
+
+Input open_frame(const h5::Object& group, const InputRequest& request) {
+  if (request.points == "columns" || !request.cube.empty())
+    refuse("the points of the pandas frame {} are its rows; leave out --points and --cube", group.name());
+  Frame frame(group);
+  Input input;
+  if (frame.has_column(request.truth)) input.truth = frame.take_labels(request.truth);
+  const Names names = frame.feature_names();
+  const StoredMatrix matrix{group, StoredMatrix::Form::dense, {static_cast<hsize_t>(frame.rows()), names.size()}};
+  input.source = dense_source(matrix, Axis::rows, frame.values());
+  if (!are_mere_numbers(names)) input.feature_namings = {names};
+  input.points = "rows";
+  input.description = fmt::format(
+      "{} (a pandas frame): {} points of {} features; the points are its rows, and the features its numeric "
+      "columns",
+      group.name(), frame.rows(), names.size());
+  return input;
+}
+
+Input open_matrix(const h5::Object& root, const h5::Object& object, const InputRequest& request,
+                  const std::optional<KnownLabels>& labels) {
+  StoredMatrix matrix = as_matrix(object);
+  const std::optional<AxisChoice> cube = choose_cube(matrix, request, labels);
+  matrix.is_cube = cube.has_value();
+  const bool counts_points = labels && (labels->is_in_input() || request.more_files.empty());
+  const auto [axis, reason] =
+      cube ? *cube
+           : choose_axis(root, matrix, request,
+                         counts_points ? std::optional(h5::count_of(labels->shape())) : std::nullopt);
+  const Reading reading = reading_of(matrix, axis);
+  Input input;
+  input.points = cube ? "pixels" : axis == Axis::rows ? "rows" : "columns";
+  if (cube) input.cube = axis == Axis::rows ? "bands-last" : "bands-first";
+  input.source = stored_source(matrix, axis);
+  input.feature_namings = read_feature_names(root, object, reading.features);
+  input.description = fmt::format("{} ({}): {} points of {} features; the points are its {}{}{}, {}", object.name(),
+                                  matrix.describe(), reading.points, reading.features, input.points,
+                                  cube ? ", " : "", input.cube, reason);
+  return input;
+}
+
 }  // namespace
 
-Input open_input(const InputRequest& request) {
+Input open_one_input(const InputRequest& request) {
   const auto root = h5::Object::open_file(request.file);
   const h5::Object object = choose_matrix(root, request);
   if (request.one_vector_is_a_point && object.is_numeric() && vector_length(object) == request.features) {
@@ -120,31 +196,28 @@ Input open_input(const InputRequest& request) {
             "rows",
             fmt::format("{}: one vector of {} features", object.name(), request.features)};
   }
-  const StoredMatrix matrix = as_matrix(object);
-  std::optional<h5::Object> labels;
-  if (!request.truth.empty()) {
-    labels = root.find(request.truth);
-    if (!labels || !vector_length(*labels)) {
-      refuse("{} has no label vector {}; its vectors are: {}", request.file, request.truth,
-             some_paths(list_contents(root).vectors));
-    }
-  }
-  const std::optional<Index> label_count = labels ? vector_length(*labels) : std::nullopt;
-  const auto [axis, reason] = choose_axis(root, matrix, request, label_count);
-  const Reading reading = reading_of(matrix, axis);
-  Input input;
+  const bool is_frame = Frame::is_frame(object);
+  std::optional<KnownLabels> labels;
+  if (!request.truth.empty() && !(is_frame && Frame(object).has_column(request.truth)))
+    labels.emplace(root, request.truth);
+  Input input = is_frame ? open_frame(object, request) : open_matrix(root, object, request, labels);
+  const Index count = input.source->points();
   input.dataset = object.path();
-  input.points = axis == Axis::rows ? "rows" : "columns";
-  if (labels && *label_count != reading.points) {
-    refuse("{} has {} labels, but {} ({}) has {} points in its {}; give one label per point", labels->name(),
-           *label_count, object.path(), matrix.describe(), reading.points, input.points);
-  }
-  input.source = stored_source(matrix, axis);
-  input.feature_namings = read_feature_names(root, object, reading.features);
   if (!input.feature_namings.empty()) input.source->feature_names = input.feature_namings[0];
-  if (labels) input.truth = read_truth(*labels);
-  input.description = fmt::format("{} ({}): {} points of {} features; the points are its {}, {}", object.name(),
-                                  matrix.describe(), reading.points, reading.features, input.points, reason);
+  if (labels && (labels->is_in_input() || request.more_files.empty()))
+    input.truth =
+        labels->read(count, fmt::format("{} has {} points in its {}", object.path(), count, input.points));
+  input.point_names = [file = request.file, path = object.path(), count] {
+    const auto again = h5::Object::open_file(file);
+    return read_point_names(again, again.at(path), count);
+  };
+  return input;
+}
+
+Input open_input(const InputRequest& request) {
+  Input input = request.more_files.empty() ? open_one_input(request) : open_shards(request);
+  if (!request.ignored_label.empty() && input.truth && !ignore_label(*input.truth, request.ignored_label))
+    input.description += fmt::format("; no point has the label {} that is to be ignored", request.ignored_label);
   return input;
 }
 
@@ -153,7 +226,10 @@ Listing list_input(const std::string& file) {
   Listing listing;
   for (const h5::Object& matrix : catalog.matrices) {
     try {
-      listing.matrices.push_back(fmt::format("{}  {}", matrix.path(), as_matrix(matrix).describe()));
+      listing.matrices.push_back(fmt::format("{}  {}", matrix.path(),
+                                             Frame::is_frame(matrix)
+                                                 ? fmt::format("a pandas frame of {} rows", Frame(matrix).rows())
+                                                 : as_matrix(matrix).describe()));
     } catch (const Error& error) {
       listing.matrices.push_back(fmt::format("{}  unusable: {}", matrix.path(), error.what()));
     }

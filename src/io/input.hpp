@@ -15,7 +15,12 @@ struct InputRequest {
   std::string truth;    ///< empty: none
   Index features = 0;   ///< if known, as from a model
   bool one_vector_is_a_point = false;
-  std::string other_than{};  ///< the targets of a regression, which say nothing about its atoms
+  std::string other_than{};    ///< the targets of a regression, which say nothing about its atoms
+  std::string cube{};          ///< "bands-last", "bands-first", or empty
+  std::string usual_cube{};    ///< as a model read its own input; it applies to a 3-D dataset
+  std::string usual_points{};  ///< as the first of several files was read; it applies where no convention does
+  std::vector<std::string> more_files{};  ///< whose points follow
+  std::string ignored_label{};
 };
 
 struct Input {
@@ -25,10 +30,17 @@ struct Input {
   std::string dataset;                                    ///< as used
   std::string points;                                     ///< as used
   std::string description;                                ///< how the file is read, and why
+  std::string cube{};                                     ///< as used
+  std::function<std::vector<std::string>()> point_names = [] {
+    return std::vector<std::string>();
+  };                               ///< reads them, if there are any
+  std::vector<Index> file_ends{};  ///< with several files, where the points of each end
 };
 
 /// Chooses the matrix and the axis of its points, or refuses if either is in doubt. Reads none of its values.
 Input open_input(const InputRequest& request);
+/// The same for `file` alone. Labels from another file are left out if `more_files` follow.
+Input open_one_input(const InputRequest& request);
 
 /// A line for each matrix, then for each vector that could hold labels.
 struct Listing {

@@ -25,7 +25,8 @@ std::map<std::string, Stamp> stamps;
 
 void remember_opened(const std::string& file) {
   const std::lock_guard lock(stamps_mutex);
-  if (!stamps.contains(file)) stamps[file] = stamp_of(file);
+  if (stamps.contains(file)) return;
+  if (const Stamp stamp = stamp_of(file); stamp != Stamp()) stamps[file] = stamp;  // unless it is only in memory
 }
 
 std::vector<std::string> files_opened() {

@@ -1,16 +1,16 @@
 #pragma once
 
 #include "comm/communicator.hpp"
-#include "core/fitted_model.hpp"
 #include "core/truth.hpp"
 #include "ensc/results.hpp"
 #include "io/h5.hpp"
 #include "io/input.hpp"
+#include "results/stored_model.hpp"
 
 namespace ensc {
 
 /// A result file, opened by each rank for itself. Anything missing or malformed is refused.
-class ResultReader {
+class ResultReader final : public ResultStore {
  public:
   explicit ResultReader(const std::string& file);
   static bool is_result(const h5::Object& root) {
@@ -18,18 +18,26 @@ class ResultReader {
   }
 
   [[nodiscard]] const h5::Object& root() const { return root_; }
-  [[nodiscard]] bool has(const std::string& path) const { return root_.find(path).has_value(); }
+  [[nodiscard]] std::string name() const override { return root_.file(); }
+  [[nodiscard]] bool has(const std::string& path) const override { return root_.find(path).has_value(); }
+  [[nodiscard]] std::vector<double> numbers(const std::string& path, const char* attribute) const override {
+    return root_.at(path).number_attribute(attribute);
+  }
+  [[nodiscard]] std::string text(const char* attribute) const override { return root_.text_attribute(attribute); }
+  [[nodiscard]] Matrix values(const std::string& path) const override;
+  [[nodiscard]] std::vector<std::string> strings(const std::string& path) const override {
+    return root_.at(path).read_strings();
+  }
+  [[nodiscard]] std::unique_ptr<PointSource> rows(const std::string& path) const override;
 
   /// Fills what a request leaves open with how this result read its input.
   void complete(InputRequest& request) const;
-  [[nodiscard]] Preprocessing preprocessing() const;
   /// Those of self-expression, with this rank's share of the rows.
   [[nodiscard]] Coefficients coefficients(const Communicator& comm) const;
   /// Some rows of a square CSR group.
   [[nodiscard]] SparseRows sparse_rows(const std::string& path, Index size, Range rows) const;
-  [[nodiscard]] FittedModel fitted_model() const;
   [[nodiscard]] std::optional<std::uint64_t> input_identity() const;
-  [[nodiscard]] Id clusters() const { return static_cast<Id>(number(root_, "clusters")); }
+  [[nodiscard]] Id clusters() const { return static_cast<Id>(number("clusters")); }
   [[nodiscard]] std::vector<Id> labels() const;
   /// The known labels of so many points, if the job was given any.
   [[nodiscard]] std::optional<Truth> truth(Index points) const;
@@ -37,12 +45,6 @@ class ResultReader {
   [[nodiscard]] std::vector<std::pair<std::string, std::string>> attributes() const;
 
  private:
-  [[nodiscard]] Model model() const;
-  [[nodiscard]] Subspaces subspaces() const;
-  [[noreturn]] void malformed(std::string_view fault) const;
-  [[nodiscard]] double number(const h5::Object& holder, const char* name) const;
-  [[nodiscard]] Matrix matrix(const std::string& path) const;
-
   h5::Object root_;
 };
 

@@ -10,19 +10,18 @@
 namespace ensc {
 namespace {
 
-/// Inside single quotes, for a shell (`escape` = '\'') or MATLAB ('').
-std::string single_quoted(const std::string& text, std::string_view escape) {
-  std::string result = "'";
-  for (const char letter : text) result += letter == '\'' ? std::string(escape) : std::string(1, letter);
+/// One word for a shell.
+std::string shell_word(const std::string& text) {
+  std::string result = text.starts_with('-') ? "'./" : "'";
+  for (const char letter : text) result += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter);
   return result + "'";
 }
 
-std::string python_line(std::string_view arrays, const std::string& file) {
-  return fmt::format(R"(python3 -c 'import sys, h5py, numpy; h5py.File(sys.argv[2], "x").update({})' {} {})",
-                     arrays, single_quoted(file, R"('\'')"), single_quoted(file + ".h5", R"('\'')"));
-}
-
 }  // namespace
+
+std::string convert_command(const std::string& file) {
+  return fmt::format("ensc-convert {} -o {}", shell_word(file), shell_word(file + ".h5"));
+}
 
 FileKind sniff(const std::string& file) {
   std::error_code error;
@@ -40,28 +39,20 @@ FileKind sniff(const std::string& file) {
   if (head.starts_with("HDF5-based Julia") || head.starts_with("Julia data file")) return FileKind::julia;
   if (head.starts_with("\x93NUMPY")) return FileKind::npy;
   if (head.starts_with("PK\x03\x04")) return FileKind::npz;
+  if (head.starts_with("\x1F\x8B")) return FileKind::gzip;
+  if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) return FileKind::text;  // UTF-16
   return head.find('\0') == std::string::npos ? FileKind::text : FileKind::other;
 }
 
 void refuse_file(const std::string& file, FileKind kind, const std::string& cause) {
+  const auto convert = [&](std::string_view what) {
+    refuse("{} is {}, not an HDF5 file; convert it with: {}", file, what, convert_command(file));
+  };
+  if (kind == FileKind::npz) convert("a zip archive");
+  if (kind == FileKind::gzip) convert("compressed");
+  if (kind == FileKind::text) convert("text");
+  if (kind == FileKind::old_matlab) convert("a MATLAB v5 or v7 file");
   switch (kind) {
-    case FileKind::npy:
-      refuse("{} is a NumPy file, not an HDF5 file; convert it with: {}", file,
-             python_line("X=numpy.load(sys.argv[1])", file));
-    case FileKind::npz:
-      refuse(
-          "{} is a zip archive, not an HDF5 file; if it is NumPy's, convert its numeric arrays with: {}", file,
-          python_line(
-              R"({name: array for name, array in numpy.load(sys.argv[1]).items() if array.dtype.kind in "biuf"})",
-              file));
-    case FileKind::text:
-      refuse("{} is text, not an HDF5 file; convert CSV (raising skiprows for a header) with: {}", file,
-             python_line(R"(X=numpy.loadtxt(sys.argv[1], delimiter=",", skiprows=0))", file));
-    case FileKind::old_matlab:
-      refuse(
-          "{} is a MATLAB v5 or v7 file, not an HDF5 file; convert it in MATLAB with: s = load({}); save({}, "
-          "'-struct', 's', '-v7.3')",
-          file, single_quoted(file, "''"), single_quoted(file + ".v73.mat", "''"));
     case FileKind::other:
       refuse("{} is not an HDF5 file that can be opened ({}); save the matrix with h5py, or MATLAB's -v7.3", file,
              cause);

@@ -1,9 +1,13 @@
 #include "io/truth_reader.hpp"
 
+#include <charconv>
+#include <fstream>
 #include <map>
+#include <sstream>
 
 #include "core/fail.hpp"
 #include "io/array.hpp"
+#include "io/opened_files.hpp"
 
 namespace ensc {
 namespace {
@@ -47,13 +51,7 @@ Truth read_plain(const h5::Object& dataset) {
       std::ranges::any_of(values, [](double value) { return std::abs(value) >= 0x1p53; }))
     return H5Tget_sign(type.id()) == H5T_SGN_NONE ? number_huge_classes<std::uint64_t>(dataset, values)
                                                   : number_huge_classes<Index>(dataset, values);
-  for (std::size_t point = 0; point < values.size(); ++point) {
-    if (std::isinf(values[point]) || (!std::isnan(values[point]) && values[point] != std::floor(values[point]))) {
-      refuse("{}: point {} has the label {}, which is not a whole number; give --truth a vector of classes",
-             dataset.name(), point, values[point]);
-    }
-  }
-  return number_classes(values, [](double value) { return std::isnan(value); });
+  return classes_of(values, dataset.name());
 }
 
 Truth read_categorical(const h5::Object& codes, const h5::Object& categories) {
@@ -69,10 +67,57 @@ Truth read_categorical(const h5::Object& codes, const h5::Object& categories) {
              values.size(), code, listed.classes.size());
     values.push_back(code < 0 || listed.classes[code] < 0 ? "" : listed.names[listed.classes[code]]);
   }
-  return number_classes(values, [](const std::string& text) { return text.empty(); });
+  return classes_of(values);
 }
 
 }  // namespace
+
+Truth classes_of(const std::vector<double>& labels, const std::string& where) {
+  for (std::size_t point = 0; point < labels.size(); ++point) {
+    if (std::isinf(labels[point]) || (!std::isnan(labels[point]) && labels[point] != std::floor(labels[point])))
+      refuse("{}: point {} has the label {}, which is not a whole number; give --truth a vector of classes", where,
+             point, labels[point]);
+  }
+  return number_classes(labels, [](double value) { return std::isnan(value); });
+}
+
+Truth classes_of(const std::vector<std::string>& labels) {
+  return number_classes(labels, [](const std::string& text) { return text.empty(); });
+}
+
+Truth read_text_truth(const std::string& file, std::optional<Index> expected) {
+  remember_opened(file);
+  std::ostringstream whole;
+  whole << std::ifstream(file).rdbuf();
+  std::string text = whole.str();
+  if (text.find('\0') != std::string::npos)
+    refuse("{} is not UTF-8 text, and may be UTF-16; save the labels as UTF-8", file);
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  const char ending = text.find('\n') == std::string::npos ? '\r' : '\n';
+  std::istringstream lines(text);
+  std::vector<std::string> labels;
+  std::vector<double> numbers;
+  for (std::string line; std::getline(lines, line, ending);) {
+    const char* const padding = " \t\r\"";
+    line.erase(line.find_last_not_of(padding) + 1).erase(0, line.find_first_not_of(padding));
+    if (line == "NA" || line == "NaN" || line == "nan") line.clear();
+    double number = NAN;
+    const auto [end, error] = std::from_chars(line.data(), line.data() + line.size(), number);
+    if (line.empty() || (error == std::errc() && end == line.data() + line.size() && std::abs(number) < 0x1p53))
+      numbers.push_back(number);
+    labels.push_back(line);
+  }
+  const bool all_numbers = numbers.size() == labels.size();
+  while (std::ssize(labels) > expected.value_or(0) && labels.back().empty()) labels.pop_back();
+  if (std::ssize(labels) - 1 == expected)
+    refuse("{} has {} lines for {} points; if its first, '{}', is a header, remove it", file, labels.size(),
+           *expected, labels[0].substr(0, 60));
+  const auto has_columns = [](const std::string& line) { return line.find_first_of(",;\t") != std::string::npos; };
+  if (!labels.empty() && std::ranges::all_of(labels, has_columns))
+    refuse("{} has several columns; give a file with one label on each line", file);
+  numbers.resize(labels.size());
+  return all_numbers ? classes_of(numbers, file) : classes_of(labels);
+}
 
 Truth read_truth(const h5::Object& object) {
   if (object.has("codes")) return read_categorical(object.at("codes"), object.at("categories"));

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/model.hpp"
+
 namespace ensc {
 
 std::string describe(const Model& model, bool self_expression) {
@@ -13,9 +15,16 @@ std::string describe(const Model& model, bool self_expression) {
                      model.lambda == 0 && self_expression ? fmt::format(", nonzeros {}", model.nonzeros) : "");
 }
 
+std::string describe(const PrepareOptions& options) {
+  if (options == PrepareOptions()) return "";
+  return fmt::format(", transform {}, top features {}, smooth {}, missing {}", name_of(options.transform),
+                     options.top_features, options.smooth, options.missing == Missing::skip ? "skip" : "refuse");
+}
+
 std::string describe(const SolveOptions& options) {
-  return fmt::format("{}, affine {}, reduce {}, seed {}{}", describe(options.model), options.affine, options.reduce,
-                     options.seed, options.search == Search::local ? ", search local" : "");
+  return fmt::format("{}, affine {}, reduce {}, seed {}{}{}", describe(options.model), options.affine,
+                     options.reduce, options.seed, options.search == Search::local ? ", search local" : "",
+                     describe(options.prepare));
 }
 
 std::string describe(const ClusterOptions& options) {

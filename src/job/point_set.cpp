@@ -4,9 +4,9 @@
 #include "comm/node_team.hpp"
 #include "comm/row_router.hpp"
 #include "data/copies.hpp"
-#include "data/dominance.hpp"
 #include "graph/affinity.hpp"
 #include "job/prepared_atoms.hpp"
+#include "points/dominance.hpp"
 
 namespace ensc {
 
@@ -25,6 +25,11 @@ PointSet::PointSet(Job& job, Points points, const PointSource& source)
   comm_.note(fmt::format("holding {} x {} as {}{}, once per node: {}", count(), atoms().dimension,
                          atoms().is_sparse() ? "sparse " : "", name_of(atoms().type), census.describe()));
   if (!swamping_.empty()) comm_.warn(Note::Topic::swamping_feature, swamping_);
+  comm_.together([&] {
+    if (!comm_.is_root() || !swamping_.empty()) return;
+    if (const std::string advice = suggest_transform(points_, source); !advice.empty())
+      comm_.note(advice, Note::Topic::raw_values);
+  });
 }
 
 PointSet::PointSet(const PointSet& whole, SharedArray<Id> same_as) : PointSet(whole) {

@@ -2,9 +2,9 @@
 
 #include "comm/partition.hpp"
 #include "core/bit_set.hpp"
-#include "data/points.hpp"
 #include "graph/graph.hpp"
 #include "job/job.hpp"
+#include "points/points.hpp"
 #include "solver/solution.hpp"
 
 namespace ensc {

@@ -2,8 +2,8 @@
 
 #include "comm/partition.hpp"
 #include "core/model.hpp"
-#include "data/points.hpp"
 #include "job/job.hpp"
+#include "points/points.hpp"
 #include "schedule/dispatch.hpp"
 #include "solver/batch.hpp"
 

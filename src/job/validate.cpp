@@ -9,6 +9,7 @@ namespace ensc {
 namespace {
 
 constexpr int kMostClusters = 4096;
+constexpr int kMostSmoothing = 25;
 constexpr int kMostNeighbours = 1000;
 
 void validate_model(const Model& model) {
@@ -55,6 +56,9 @@ void validate(const SolveOptions& options) {
   }
   if (options.search == Search::local && (options.model.method == Method::omp || options.model.lambda == 0))
     refuse("`search` local serves only the elastic net with `lambda` above 0; leave it out");
+  if (options.prepare.top_features < 0) refuse("`top_features` cannot be negative");
+  if (options.prepare.smooth < 0 || options.prepare.smooth > kMostSmoothing)
+    refuse("`smooth` must lie between 0 and {}, not {}", kMostSmoothing, options.prepare.smooth);
   if (options.reduce < 0) refuse("`reduce` cannot be negative");
 }
 

@@ -72,13 +72,13 @@ struct Structure {
 
   void save(const Communicator& comm, const std::string& path, bool csr) const {
     OutputPath output(comm, path, {true, {}});
-    Writer writer(comm);
-    writer.own("/X/indptr", indptr);
-    writer.own("/X/indices", indices);
-    writer.own("/X/data", data);
-    writer.attributes("/X", {{"encoding-type", csr ? "csr_matrix" : "csc_matrix"},
+    Layout layout(comm);
+    layout.own("/X/indptr", indptr);
+    layout.own("/X/indices", indices);
+    layout.own("/X/data", data);
+    layout.attributes("/X", {{"encoding-type", csr ? "csr_matrix" : "csc_matrix"},
                              {"shape", csr ? shape : std::vector{shape[1], shape[0]}}});
-    writer.write(output);
+    write_file(layout, output);
     output.publish();
   }
 };

@@ -1,9 +1,12 @@
-#include "data/points.hpp"
+#include "points/points.hpp"
 
 #include "comm/node_team.hpp"
 #include "core/sampling.hpp"
 #include "core/sources.hpp"
-#include "data/projection.hpp"
+#include "data/missing.hpp"
+#include "data/survey.hpp"
+#include "points/prepared_source.hpp"
+#include "points/projection.hpp"
 #include "screen/order.hpp"
 
 namespace ensc {
@@ -47,8 +50,17 @@ void lift(const Communicator& comm, const Dictionary& dictionary, const Preproce
 }
 
 /// Fits whatever part of the preprocessing is asked for and still empty.
-Points load_preprocessed(const Communicator& comm, const PointSource& source, Preprocessing preprocessing,
-                         Index reduce, const SolveOptions& options, MemoryNeed other_need, bool is_searched) {
+Points load_preprocessed(const Communicator& comm, const PointSource& raw, Preprocessing preprocessing,
+                         const SolveOptions& options, MemoryNeed other_need, bool is_searched) {
+  require_supported_shape(raw);
+  const bool fits = preprocessing.features == 0;
+  std::optional<PreparedSource> prepared;
+  if (fits) preprocessing.prepared.options = options.prepare;
+  if (PreparedSource::is_needed(raw, preprocessing.prepared))
+    prepared.emplace(comm, raw, preprocessing.prepared, fits);
+  const PointSource& source = prepared ? prepared->source() : raw;
+  const Index reduce =
+      fits ? reduced_width(options.reduce, source.points(), source.features()) : preprocessing.projection.cols();
   const LoadOptions load{options.affine, other_need, kMemoryRemedy, is_searched};
   Dictionary dictionary;
   if (reduce > 0) {
@@ -62,29 +74,33 @@ Points load_preprocessed(const Communicator& comm, const PointSource& source, Pr
   } else {
     dictionary = load_dictionary(comm, source, load);
   }
-  if (std::ssize(dictionary.missing) == source.points())
-    refuse("every point of {} is missing: its values are NaN or fill values, or were never written", source.name());
+  if (prepared) {
+    dictionary.identity = prepared->gaps().identity;
+    dictionary.missing = prepared->gaps().missing_points;
+  }
+  if (std::ssize(dictionary.missing) == source.points()) refuse_all_missing(source);
   if (options.affine) {
     if (preprocessing.mean.size() == 0) fit_centre(dictionary, source, preprocessing);
     lift(comm, dictionary, preprocessing);
   }
   set_scales(comm, dictionary, true);
-  preprocessing.features = source.features();
-  preprocessing.feature_names = source.feature_names;
+  preprocessing.features = raw.features();
+  preprocessing.feature_names = raw.feature_names;
   return {std::move(dictionary), std::move(preprocessing)};
 }
 
 }  // namespace
 
 Index dimension_after(const PointSource& source, const SolveOptions& options) {
-  const Index reduced = reduced_width(options.reduce, source.points(), source.features());
-  return (reduced > 0 ? reduced : source.features()) + (options.affine ? 1 : 0);
+  const Index top = options.prepare.top_features;
+  const Index kept = top > 0 ? std::min(top, source.features()) : source.features();
+  const Index reduced = reduced_width(options.reduce, source.points(), kept);
+  return (reduced > 0 ? reduced : kept) + (options.affine ? 1 : 0);
 }
 
 Points load_points(const Communicator& comm, const PointSource& source, const SolveOptions& options,
                    MemoryNeed other_need) {
-  return load_preprocessed(comm, source, {}, reduced_width(options.reduce, source.points(), source.features()),
-                           options, other_need, true);
+  return load_preprocessed(comm, source, {}, options, other_need, true);
 }
 
 Points load_points(const Communicator& comm, const PointSource& source, const Preprocessing& preprocessing,
@@ -95,8 +111,7 @@ Points load_points(const Communicator& comm, const PointSource& source, const Pr
   }
   SolveOptions options;
   options.affine = preprocessing.mean.size() > 0;
-  return load_preprocessed(comm, source, preprocessing, preprocessing.projection.cols(), options, other_need,
-                           is_searched);
+  return load_preprocessed(comm, source, preprocessing, options, other_need, is_searched);
 }
 
 Slots assign_slots(const Communicator& comm, const Atoms& atoms, const Id* same_as, bool by_direction) {

@@ -1,4 +1,4 @@
-#include "data/projection.hpp"
+#include "points/projection.hpp"
 
 #include <mutex>
 #include <numeric>
@@ -60,8 +60,7 @@ Projector::Projector(const Communicator& comm, const PointSource& source, Index 
   });
   missing_ = missing.points(comm);
   comm.max(peaks);
-  const auto hashes = comm.gather(std::vector{hash});
-  identity_ = identity_of(source, std::reduce(hashes.begin(), hashes.end()));
+  identity_ = identity_of(comm, source, hash);
   for (const Index peak : peaks) exponents_.push_back(std::max(static_cast<int>(peak) - kExponentBias, -1000));
 
   FixedSum squares(source.points(), 1, 4.0 * static_cast<double>(source.features()));

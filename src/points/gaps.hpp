@@ -1,0 +1,21 @@
+#pragma once
+
+#include "comm/communicator.hpp"
+#include "core/point_source.hpp"
+#include "ensc/options.hpp"
+
+namespace ensc {
+
+/// Where a source lacks values.
+struct Gaps {
+  std::vector<Id> empty_features;  ///< that no point has
+  std::vector<Id> missing_points;  ///< that lack all the other features, or any of them with Missing::skip
+  std::uint64_t identity = 0;      ///< of the source, which the same pass gives
+};
+
+/// Collective. Refuses a partly missing point unless it is to be skipped. With `needed`, only those features count,
+/// and none is taken for empty.
+Gaps find_gaps(const Communicator& comm, const PointSource& source, Missing missing,
+               const std::vector<bool>* needed);
+
+}  // namespace ensc
