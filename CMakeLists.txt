@@ -23,7 +23,7 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/module.cmake)
 add_subdirectory(src)
-if(PROJECT_IS_TOP_LEVEL)
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
   include(cmake/install.cmake)
 endif()
 

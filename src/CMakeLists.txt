@@ -20,7 +20,6 @@ ensc_module(job)
 ensc_module(choice)
 ensc_module(pipeline)
 ensc_module(library)
-ensc_module(io HDF5::HDF5 ensc_import::deflate ensc_import::lzf ensc_import::zstd ensc_import::blosc)
 
 # Highway compiles each kernel file several times over, for AVX-512, AVX2 and the baseline.
 set_target_properties(ensc_kernels PROPERTIES UNITY_BUILD OFF)
@@ -41,19 +40,15 @@ target_link_libraries(
   PUBLIC Eigen3::Eigen MPI::MPI_CXX
   PRIVATE ensc_import::hwy ensc_import::dnnl OpenMP::OpenMP_CXX Threads::Threads)
 
+if(PROJECT_IS_TOP_LEVEL AND NOT ENSC_SANITIZE)
+  add_subdirectory(python)
+endif()
+if(SKBUILD) # a wheel has no command line, so it leaves HDF5 to h5py
+  return()
+endif()
+
+ensc_module(io HDF5::HDF5 ensc_import::deflate ensc_import::lzf ensc_import::zstd ensc_import::blosc)
 ensc_module(cli Boost::program_options HDF5::HDF5 nlohmann_json::nlohmann_json)
 add_executable(ensc_program)
 set_target_properties(ensc_program PROPERTIES OUTPUT_NAME ensc)
 target_link_libraries(ensc_program PRIVATE ensc_cli ensc_io ensc)
-
-# ensc-report, laid out as it is installed.
-ensc_find_python(ENSC_REPORT_PYTHON "h5py, matplotlib, scipy")
-if(NOT ENSC_REPORT_PYTHON)
-  set(ENSC_REPORT_PYTHON "/usr/bin/env python3")
-endif()
-configure_file(report/ensc-report.in ${PROJECT_BINARY_DIR}/bin/ensc-report @ONLY)
-file(GLOB report_sources CONFIGURE_DEPENDS report/ensc_report/*.py)
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/ensc/ensc_report)
-foreach(source ${report_sources})
-  configure_file(${source} ${PROJECT_BINARY_DIR}/share/ensc/ensc_report/ COPYONLY)
-endforeach()

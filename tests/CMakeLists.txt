@@ -79,6 +79,6 @@ foreach(file ${program_tests})
   get_filename_component(name ${file} NAME_WE)
   add_test(NAME ${name} COMMAND ${python} -B -m pytest -q -rs -p no:cacheprovider ${file})
   set_tests_properties(
-    ${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${test_environment};ENSC_BUILD=${PROJECT_BINARY_DIR}"
+    ${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${test_environment};ENSC_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python"
                        SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in")
 endforeach()

@@ -8,8 +8,9 @@
 #include "ensc/results.hpp"
 
 /// Elastic net subspace clustering. Every function is collective over `comm`, and takes the same matrices and
-/// options on all its ranks. MPI must have been started with at least MPI_THREAD_FUNNELED. Nothing here prints or
-/// exits; bad input throws ensc::Error on all ranks.
+/// options on all its ranks. MPI must have been started with at least MPI_THREAD_FUNNELED, unless `comm` is
+/// MPI_COMM_NULL, which runs in this process alone. Nothing here prints or exits; bad input throws ensc::Error on
+/// all ranks.
 namespace ensc {
 
 Clustering cluster(MPI_Comm comm, const PointsView& points, const ClusterOptions& options,

@@ -53,6 +53,8 @@ class PointsView {
     read_compressed(keep(std::move(copy)));
   }
   // NOLINTEND(google-explicit-constructor)
+  PointsView(SparseLines lines, Index rows, Index columns)
+      : rows_(rows), columns_(columns), sparse_(std::move(lines)) {}
 
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index columns() const { return columns_; }

@@ -2,7 +2,6 @@
 
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
-#include "core/model.hpp"
 #include "job/validate.hpp"
 
 namespace ensc::cli {
@@ -20,18 +19,8 @@ void run_regress(Run& run) {
   add_header(layout, "regress", coefficients.phases);
   run.add_provenance(layout, atoms);
   add_coefficients(layout, coefficients);
-  const bool is_lp = options.penalty == Penalty::lp;
-  layout.attributes("/", {{"targets", targets.dataset},
-                          {"penalty", is_lp                                  ? "lp"
-                                      : options.penalty == Penalty::min_norm ? "min-norm"
-                                                                             : "elastic-net"},
-                          {"normalize", Index{options.normalize ? 1 : 0}},
-                          {"subsolver", name_of(options.model.solver.subsolver)}});
-  if (is_lp)
-    layout.attributes("/", {{"p", options.p},
-                            {"solution", options.p == 0  ? "greedy"
-                                         : options.p < 1 ? "local"
-                                                         : "global"}});
+  add_options(layout, options);
+  layout.attributes("/", {{"targets", targets.dataset}});
   run.publish(layout);
   say_coefficients(run.console, coefficients, describe(options));
   say_missing(run.console, coefficients.missing_points);

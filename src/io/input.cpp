@@ -53,7 +53,7 @@ struct AxisChoice {
 
 std::optional<AxisChoice> convention(const h5::Object& root, const StoredMatrix& matrix) {
   const std::string& path = matrix.object.path();
-  if (matrix.object.text_attribute("ensc_points") == "rows") return {{Axis::rows, "as ensc generate writes them"}};
+  if (matrix.object.text_attribute("ensc_points") == "rows") return {{Axis::rows, "as the file says"}};
   if (is_tenx(matrix.object)) return {{Axis::columns, "as in all 10x files"}};
   if (root.has("col_attrs") && root.has("row_attrs")) {
     return {

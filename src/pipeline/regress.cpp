@@ -66,6 +66,11 @@ std::string describe(const RegressOptions& options) {
   return fmt::format("lp, p {}, gamma {}", options.p, *model.gamma);
 }
 
+std::string all_settings(const RegressOptions& options) {
+  return fmt::format("{}, penalty {}, p {}, normalize {}, nonzeros {}", describe(options.model),
+                     static_cast<int>(options.penalty), options.p, options.normalize, options.model.nonzeros);
+}
+
 Coefficients regress_targets(Job& job, const PointSource& atom_source, const PointSource& target_source,
                              const RegressOptions& options) {
   validate(options);

@@ -10,5 +10,7 @@ Coefficients regress_targets(Job& job, const PointSource& atom_source, const Poi
                              const RegressOptions& options);
 
 std::string describe(const RegressOptions& options);
+/// Everything that ranks must agree on, even if it is not valid.
+std::string all_settings(const RegressOptions& options);
 
 }  // namespace ensc

@@ -152,6 +152,20 @@ void add_options(Layout& layout, const ClusterOptions& options) {
   layout.attributes("/", {{"restarts", Index{options.restarts}}, {"max_clusters", Index{options.max_clusters}}});
 }
 
+void add_options(Layout& layout, const RegressOptions& options) {
+  const bool is_lp = options.penalty == Penalty::lp;
+  layout.attributes("/", {{"penalty", is_lp                                  ? "lp"
+                                      : options.penalty == Penalty::min_norm ? "min-norm"
+                                                                             : "elastic-net"},
+                          {"normalize", Index{options.normalize ? 1 : 0}},
+                          {"subsolver", name_of(options.model.solver.subsolver)}});
+  if (is_lp)
+    layout.attributes("/", {{"p", options.p},
+                            {"solution", options.p == 0  ? "greedy"
+                                         : options.p < 1 ? "local"
+                                                         : "global"}});
+}
+
 void add_geometry(Layout& layout, const PointSource& source, const std::vector<Id>& labels) {
   if (source.grid_columns > 0) layout.whole("/map", labels, source.grid_columns);
   if (source.feature_shape.size() > 1) layout.attributes("/", {{"image_shape", source.feature_shape}});

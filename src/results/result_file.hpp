@@ -22,6 +22,7 @@ void add_assignment(Layout& layout, const Assignment& assignment);
 void add_clustering(Layout& layout, const Clustering& clustering);
 void add_options(Layout& layout, const SolveOptions& options);
 void add_options(Layout& layout, const ClusterOptions& options);
+void add_options(Layout& layout, const RegressOptions& options);
 /// The map of a cube, or the shape of stacked images.
 void add_geometry(Layout& layout, const PointSource& source, const std::vector<Id>& labels);
 void add_truth(Layout& layout, const Truth& truth);

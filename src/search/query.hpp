@@ -29,7 +29,7 @@ struct Query {
     std::span<const Id> atoms;
     std::span<const double> coefficients;
   };
-  std::optional<Terms> terms;
+  std::optional<Terms> terms{};
 
   [[nodiscard]] bool is_estimate() const { return aim == Aim::damped_estimate || aim == Aim::estimate; }
 };

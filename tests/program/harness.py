@@ -67,6 +67,13 @@ def save(name, userblock=None, **datasets):
     return name
 
 
+def save_sparse(name, matrix):
+    with h5py.File(name, "w") as file:
+        file.create_group("X").update(data=matrix.data, indices=matrix.indices, indptr=matrix.indptr)
+        file["X"].attrs.update({"encoding-type": f"{matrix.format}_matrix", "shape": matrix.shape})
+    return name
+
+
 def read(name, path):
     with h5py.File(name) as file:
         item = file[path]

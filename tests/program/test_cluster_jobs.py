@@ -5,8 +5,9 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
-from harness import ENSC, ROOT, attributes, has_records, may_run, planes, read, run, wait_for
+from harness import ENSC, ROOT, attributes, has_records, may_run, planes, read, run, save, wait_for
 from private_hosts import slurm, two_hosts
 
 pytestmark = pytest.mark.skipif(
@@ -20,6 +21,21 @@ def test_two_hosts_give_the_result_of_one_process(long_job):
     assert "2 node(s), 4 rank(s)" in said
     assert (read("out.h5", "labels") == read(long_job[1], "labels")).all()
     assert (read("out.h5", "embedding") == read(long_job[1], "embedding")).all()
+
+
+@pytest.mark.parametrize("density", [1, 0.05])
+def test_two_hosts_read_the_input_once_between_them(density):
+    random = np.random.default_rng(0)
+    save("in.h5", X=random.normal(size=(1500, 4000)) * (random.random((1500, 4000)) < density))
+    job = [ENSC, "solve", "in.h5", "--points", "rows", "--alpha", "2"]
+    # A shell's count of bytes read takes in that of the program that it has waited for.
+    counted = ["sh", "-c", '"$@" && grep rchar /proc/$$/io', "sh"]
+    with two_hosts() as mpirun:
+        said = run([*mpirun, *counted, *job, "-o", "out.h5"]).stdout
+    counts = [int(count) for count in re.findall(r"rchar: (\d+)", said)]
+    assert len(counts) == 4 and 0.9 < sum(counts) / Path("in.h5").stat().st_size < 1.3
+    run([*job, "-o", "alone.h5"])
+    assert (read("out.h5", "coefficients") != read("alone.h5", "coefficients")).nnz == 0
 
 
 @pytest.fixture(scope="module")

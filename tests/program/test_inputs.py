@@ -14,7 +14,7 @@ import pandas
 import pytest
 import scipy.io
 import scipy.sparse as sparse
-from harness import FIXED, ROOT, attributes, ensc, planes, read, refusal, run, save, unit, violation
+from harness import BUILD, FIXED, ROOT, attributes, ensc, planes, read, refusal, run, save, unit, violation
 
 X, Y = planes(30, 12)
 MATLAB = b"MATLAB 7.3 MAT-file"
@@ -265,7 +265,6 @@ def test_is_refused(case, ranks, monkeypatch):
 @pytest.mark.parametrize(
     "suffix, write",
     [
-        (".npy", np.save),
         (".npz", lambda name, values: np.savez(name, y=Y, names=Y.astype(str), X=values)),
         (".csv", lambda *both: np.savetxt(*both, delimiter=",")),
     ],
@@ -273,8 +272,8 @@ def test_is_refused(case, ranks, monkeypatch):
 def test_the_suggested_conversion_works(suffix, write):
     name = f"it's $(touch oops){suffix}"
     write(name, X)
-    line = refusal("cluster", name, "-k", 3).partition("with: python3")[2]
-    run(["sh", "-c", shlex.quote(sys.executable) + line])
+    line = refusal("cluster", name, "-k", 3).partition("with: ")[2]
+    run(["sh", "-c", f"{shlex.quote(str(BUILD))}/bin/{line}"])
     assert (read(name + ".h5", "X") == X).all() and not Path("oops").exists()
 
 

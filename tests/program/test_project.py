@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,9 @@ def assert_runs_the_main_job(prefix, data):
     run(["mpirun", "-np", 2, prefix / "bin" / "ensc", "cluster", data, "-k", 3, "-o", "out.h5"])
     assert (read("out.h5", "labels") == planes()[1]).all()
     run([prefix / "bin" / "ensc-report", "out.h5"])
+    (package,) = prefix.glob("lib/python3*/*-packages")
+    script = "import ensc; print(ensc.__file__, ensc.load('out.h5').n_clusters_)"
+    assert run([sys.executable, "-Bc", script], env={"PYTHONPATH": package}).stdout == f"{package}/ensc/__init__.py 3\n"
 
 
 def test_a_moved_prefix_runs_and_links(data):

@@ -49,6 +49,11 @@ def test_other_results_get_the_panels_that_they_allow(data):
     assert [page_of(name).count("<img") for name in ("solved.h5", "one.h5", "new.h5")] == [1, 8, 4]
 
 
+def test_a_stack_of_images_is_shown_as_pictures():
+    ensc("cluster", save("in.h5", X=planes(features=12)[0].reshape(-1, 4, 3)), "-k", 3, "--reduce", 9, "--affine", "-o", "out.h5")
+    assert 'alt="Pictures"' in page_of("out.h5")
+
+
 def test_refusals(data):
     assert "not a result" in run([REPORT, data], status=2).stderr
     assert "is the input" in run([REPORT, data, "-o", data, "--force"], status=2).stderr

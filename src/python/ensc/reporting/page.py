@@ -7,9 +7,10 @@ from html import escape
 
 from matplotlib.figure import Figure
 
+from ..result import Result
 from .account import doubts, summary, verdict
 from .figures import PANELS, Panel
-from .result import Result
+from .profiles import Profiles
 
 STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 1300px; margin: 1.5em auto; padding: 0 1em; }
@@ -20,7 +21,7 @@ h1, p, li, td { overflow-wrap: anywhere; }
 .doubts { background: #fff4e0; border-left: 4px solid #d9730d; padding: .2em 1em; }
 .panels { display: grid; grid-template-columns: repeat(auto-fill, minmax(300px, 1fr)); gap: 0 1.5em; }
 figure { margin: .5em 0; } img { width: 100%; } figcaption { font-size: .85em; color: #556; }
-th { text-align: left; font-weight: 500; padding-right: 2em; }
+th { text-align: left; font-weight: 500; } th, td { padding-right: 2em; vertical-align: top; }
 """
 
 
@@ -33,6 +34,21 @@ def render_panel(panel: Panel, result: Result) -> str:
         figure.savefig(picture, format="png", metadata={"Software": None})
     image = f'<img alt="{panel.title}" src="data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}">'
     return f"<figure><h2>{panel.title}</h2>{image}<figcaption>{panel.caption}</figcaption></figure>"
+
+
+def render_clusters(result: Result) -> str:
+    if "exemplars" not in result:
+        return ""
+    profiles = Profiles(result)
+    lists = zip(profiles.typical_points(5), profiles.distinctive_features(5))
+    rows = "".join(
+        f"<tr><td>{cluster}</td><td>{result.sizes[cluster]:,}</td><td>{escape(', '.join(points))}</td>"
+        f"<td>{escape(', '.join(features))}</td></tr>"
+        for cluster, (points, features) in enumerate(lists)
+    )
+    title = "Clusters" if profiles.clusters == len(result.sizes) else f"The first {profiles.clusters} clusters"
+    head = "".join(f"<th>{name}</th>" for name in ("Cluster", "Points", "Most typical points", "Most distinctive features"))
+    return f"<h2>{title}</h2><table><tr>{head}</tr>{rows}</table>"
 
 
 def render(result: Result) -> str:
@@ -53,6 +69,6 @@ def render(result: Result) -> str:
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>{escape(result.name)}</title><style>{STYLE}</style></head>
 <body><h1>{escape(result.name)}</h1>{opening}<p>{escape(" ".join(summary(result)))}</p>{doubtful}
-<div class="panels">{"".join(panels)}</div>
+<div class="panels">{"".join(panels)}</div>{render_clusters(result)}
 <h2>Settings</h2><table>{rows}</table></body></html>
 """

@@ -1,39 +1,32 @@
-"""Reads what the report needs from a result file, in memory that does not grow with the graph."""
+"""Reads result files: whole, or what the report needs in memory that does not grow with the graph."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import h5py
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-Array = NDArray[Any]
+from .outputs import Refusal
+from .stored import Array, Stored, as_text
+
 NEWEST_FORMAT = 2
 ROWS_AT_ONCE = 20_000
 
 
-class Refusal(Exception):
-    """Bad usage or bad input."""
-
-
-def as_text(value: object) -> str:
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
-
-
 class Result:
-    def __init__(self, file: h5py.File) -> None:
+    def __init__(self, file: h5py.File, name: str) -> None:
         self.file = file
-        self.name = Path(file.filename).name
+        self.name = name
         self.settings = {name: as_text(value) for name, value in file.attrs.items()}
 
     def __contains__(self, path: str) -> bool:
-        """A lone candidate or level, or stabilities that were not assessed, do not count."""
+        """@ marks a root attribute. A lone candidate or level, or stabilities that were not assessed, do not count."""
+        if path.startswith("@"):
+            return path[1:] in self.settings
         if path not in self.file:
             return False
         if path == "clusters/stability":
@@ -90,6 +83,19 @@ class Result:
             total += np.bincount(own + 1, weights, count)
         return np.divide(inside, total, out=np.ones(count), where=total > 0)[1:]
 
+    def take(self, group: str) -> Stored:
+        """A group's arrays and attributes, with those of the root. An empty name takes all."""
+        stored = Stored(self.name, {}, {"": dict(self.file.attrs)})
+
+        def keep(path: str, item: h5py.HLObject) -> None:
+            if path.startswith(group):
+                stored.attributes[path] = dict(item.attrs)
+                if isinstance(item, h5py.Dataset):
+                    stored.arrays[path] = item[()]
+
+        self.file.visititems(keep)
+        return stored
+
     def sample(self, path: str, count: int) -> tuple[Array, Array]:
         """Evenly spread rows of a dataset, and their labels."""
         step = max(1, len(self.labels) // count)
@@ -106,6 +112,21 @@ def open_result(path: Path) -> Iterator[Result]:
                 raise Refusal(f"{path} is not a result of ensc; give the file that `ensc cluster` wrote")
             if file.attrs["format_version"] > NEWEST_FORMAT:
                 raise Refusal(f"{path} has a newer format than this program reads; use a newer ensc")
-            yield Result(file)
+            yield Result(file, path.name)
     except (OSError, KeyError) as error:
         raise Refusal(f"cannot read {path} as a result of ensc: {error}") from error
+
+
+def read_result(path: str | Path) -> Stored:
+    """All of any result of the `ensc` command."""
+    with open_result(Path(path)) as result:
+        return result.take("")
+
+
+@contextmanager
+def as_result(stored: Stored) -> Iterator[Result]:
+    with h5py.File(io.BytesIO(), "w") as file:
+        file.update(stored.arrays)
+        for path, attributes in stored.attributes.items():
+            file[path or "/"].attrs.update(attributes)
+        yield Result(file, stored.name)

@@ -5,7 +5,8 @@ from pathlib import PurePath
 
 import numpy as np
 
-from .result import Array, Result
+from ..result import Result
+from ..stored import Array
 
 UNSTABLE = 0.6
 MOST_UNLIKE = 0.25
@@ -27,7 +28,9 @@ def verdict(result: Result) -> str:
 
 def summary(result: Result) -> Iterator[str]:
     settings = result.settings
-    source = f"{settings['dataset']} in {PurePath(settings['input']).name}"
+    source = f"{settings['dataset']} in {PurePath(settings['input']).name}" if "input" in settings else "X"
+    if "names/files" in result:
+        source += f" and {len(result.file['names/files']) - 1:,} more files"
     if "labels" in result:
         sizes = result.sizes
         yield (

@@ -9,8 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 from matplotlib.ticker import MaxNLocator
 
+from ..result import Result
+from ..stored import Array
 from .account import UNSTABLE
-from .result import Array, Result
+from .profiles import Profiles
 
 BLUE, ORANGE = "#2a6fb0", "#d9730d"
 
@@ -61,6 +63,45 @@ def levels(axes: Axes, result: Result) -> None:
     axes.get_yticklabels()[own].set_fontweight("bold")
     axes.set(xlim=(0, table.shape[1]), xticks=[], xlabel="points", ylabel="clusters")
     axes.invert_yaxis()
+
+
+def thinned(image: Array) -> Array:
+    step = 1 + max(image.shape) // 1200
+    return image[::step, ::step]
+
+
+def cluster_map(axes: Axes, result: Result) -> None:
+    labels = thinned(result["map"])
+    axes.imshow(np.where(labels[..., None] < 0, 1, colours(labels)), interpolation="nearest")
+
+
+def confidence_map(axes: Axes, result: Result) -> None:
+    labels = result["map"]
+    values = np.where(labels < 0, np.nan, result["points/confidence"].reshape(labels.shape))
+    axes.figure.colorbar(axes.imshow(thinned(values), vmin=0, vmax=1, interpolation="nearest"), ax=axes)
+
+
+def spectra(axes: Axes, result: Result) -> None:
+    profiles = Profiles(result)
+    for cluster, colour in enumerate(colours(np.arange(profiles.clusters))):
+        axes.plot(profiles.features, profiles.means[cluster], color=colour, linewidth=1, label=str(cluster))
+    axes.set(xlabel="band", ylabel="mean")
+    if profiles.clusters <= 12:
+        axes.legend(fontsize=7, ncol=2)
+
+
+def pictures(axes: Axes, result: Result) -> None:
+    profiles, count = Profiles(result), 8
+    shown = min(profiles.clusters, 12)
+    for cluster in range(shown):
+        for place, image in enumerate(profiles.pictures(cluster, count)):
+            image = image.squeeze() if image.squeeze().ndim > 1 else image.reshape(1, -1)
+            if image.ndim > 2:  # the shortest axis holds the colours
+                image = np.moveaxis(image, int(np.argmin(image.shape)), -1)
+                image = image if image.shape[2:] == (3,) else image.reshape(*image.shape[:2], -1).mean(axis=2)
+            image = (image - image.min()) / max(np.ptp(image), 1e-30)
+            axes.imshow(thinned(image), cmap="gray", extent=(place, place + 0.95, cluster + 0.47, cluster - 0.47))
+    axes.set(xlim=(0, count), ylim=(shown - 0.5, -0.5), xticks=[], yticks=range(shown), ylabel="cluster")
 
 
 def stability(axes: Axes, result: Result) -> None:
@@ -187,6 +228,10 @@ class Panel(NamedTuple):
 
 
 PANELS = [
+    Panel("Map", "Each pixel's cluster. White ones have no data.", ("map",), cluster_map),
+    Panel("Confidence map", "Dark pixels are doubtful.", ("map", "points/confidence"), confidence_map),
+    Panel("Mean spectra", "Of each cluster. Without --affine, pixels are first scaled to unit length.", ("map", "exemplars"), spectra),
+    Panel("Pictures", "The most confident points of the first clusters, as the model holds them.", ("@image_shape", "exemplars"), pictures),
     Panel("Levels", "A tree of clusterings: each bar splits into those under it. The labels are in bold.", ("levels",), levels),
     Panel("Stability", "How far other good settings keep each cluster. Orange ones are doubtful.", ("clusters/stability",), stability),
     Panel("Confidence", "Points to the right are more likely to have the right label.", ("points/confidence",), confidence),

@@ -1,0 +1,138 @@
+"""The Python package."""
+
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+import tracemalloc
+from pathlib import Path
+
+import anndata
+import harness
+import numpy as np
+import pandas
+import pytest
+from harness import planes, read, run, save
+from scipy import sparse
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import ensc
+
+X, Y = planes()
+NOISY = X + 40 * np.random.default_rng(0).normal(size=X.shape)
+
+
+@parametrize_with_checks([ensc.SubspaceClustering(2)])
+def test_is_a_scikit_learn_estimator(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    "parameters, flags",
+    [
+        ({"n_clusters": "auto"}, "-k auto"),
+        ({"n_clusters": 4, "random_state": 3, "affine": True, "reduce": 6}, "-k 4 --seed 3 --affine --reduce 6"),
+        ({"n_clusters": 3, "l1_ratio": 0.5, "alpha": 9, "affinity": "knn:4"}, "-k 3 --lambda 0.5 --alpha 9 --affinity knn:4"),
+        ({"n_clusters": 3, "method": "omp", "preprocess": "standardize"}, "-k 3 --method omp --transform standardize"),
+    ],
+)
+def test_gives_the_result_of_the_command_and_loads_it(parameters, flags):
+    harness.ensc("cluster", save("in.h5", X=NOISY), *flags.split(), "-o", "out.h5")
+    harness.ensc("predict", save("new.h5", X=X), "--model", "out.h5", "-o", "new_out.h5")
+    for model in (ensc.SubspaceClustering(**parameters).fit(NOISY), ensc.load("out.h5")):
+        assert (model.labels_ == read("out.h5", "labels")).all() and (model.confidence_ == read("out.h5", "points/confidence")).all()
+        assert (model.representation_matrix_ != read("out.h5", "coefficients")).nnz == 0
+        assert (model.affinity_matrix_ != read("out.h5", "affinity")).nnz == 0
+        assert (pickle.loads(pickle.dumps(model)).predict(X) == read("new_out.h5", "labels")).all()
+        assert "Verdict" in ensc.report(model)._repr_html_()
+
+
+@pytest.mark.parametrize("folder", sorted((Path(__file__).parent / "stored").iterdir()), ids=lambda path: path.name)
+def test_stored_results_load_and_predict(folder):
+    model = ensc.load(folder / "result.h5")
+    assert (model.predict(read(folder / "points.h5", "X")) == model.labels_).all()
+
+
+def test_points_go_in_as_they_are():
+    np.save("in.npy", X)
+    forms = [X.astype(kind, order) for kind in ("f2", "f4", ">f8", "i1", "i8") for order in "CF"]
+    forms += [np.load("in.npy", "r"), X[::-1].copy()[::-1], X.tolist(), pandas.DataFrame(X)]
+    forms += [form(X) for form in (sparse.csr_matrix, sparse.csc_array, sparse.coo_matrix)]
+    expected = ensc.solve(X)
+    assert all((ensc.solve(form) != expected).nnz == 0 for form in forms) and expected.nnz > 0
+
+
+@pytest.mark.parametrize("form", [np.asarray, np.asfortranarray, sparse.csr_matrix])
+def test_points_are_not_copied(form):
+    points = form(planes(20, 20_000)[0].astype(np.float32))
+    model = ensc.SubspaceClustering(3, reduce=9)
+    tracemalloc.start()
+    model._points(points, fitting=True)
+    assert tracemalloc.get_traced_memory()[1] < 200_000
+    tracemalloc.stop()
+
+
+def test_frames_are_matched_by_name_and_regression_solves():
+    frame = pandas.DataFrame(X, columns=list("abcdefghij"))
+    assert (ensc.SubspaceClustering(3).fit(frame).predict(frame.iloc[:, ::-1]) == Y).all()
+    assert np.allclose(ensc.regress(X[1:], X[0], penalty="min-norm") @ X[1:], X[0])
+
+
+def test_a_parallel_grid_search_over_a_pipeline():
+    pipeline = make_pipeline(Normalizer(), ensc.SubspaceClustering())
+    search = GridSearchCV(pipeline, {"subspaceclustering__n_clusters": [2, 3, 5]}, scoring="adjusted_rand_score", cv=3, n_jobs=2)
+    assert search.fit(X, Y).best_params_ == {"subspaceclustering__n_clusters": 3}
+
+
+def test_anndata():
+    cells = anndata.AnnData(sparse.csr_matrix(X), dtype="f4")
+    ensc.cluster_anndata(cells, 3)
+    cells.write_h5ad("cells.h5ad")
+    again = anndata.read_h5ad("cells.h5ad")
+    assert list(again.obs["ensc"]) == list(map(str, Y)) and again.uns["ensc"]["params"]["n_clusters"] == 3
+    assert again.obsp["ensc_connectivities"].nnz > 0
+
+
+def test_errors_and_warnings_are_pythons():
+    with pytest.raises(ValueError, match="`l1_ratio` must lie between 0 and 1"):
+        ensc.SubspaceClustering(3, l1_ratio=2).fit(X)
+    with pytest.raises(ValueError, match="exact, local"):
+        ensc.solve(X, search="quick")
+    with pytest.warns(UserWarning, match="so large that the others hardly count"):
+        ensc.solve(X * np.r_[1e3, np.ones(9)])
+
+
+def test_an_interrupt_stops_it_soon_while_other_threads_run():
+    points = np.random.default_rng(0).normal(size=(40_000, 100))
+    threading.Timer(0.7, os.kill, (os.getpid(), signal.SIGINT)).start()
+    start = time.monotonic()
+    with pytest.raises(KeyboardInterrupt):
+        ensc.solve(points, alpha=100)
+    assert time.monotonic() - start < 10
+    assert (ensc.SubspaceClustering(3).fit_predict(X) == Y).all()
+
+
+SCRIPT = """
+import os, sys, numpy, ensc
+points = numpy.load("in.npy")
+if sys.argv[1] == "mpi":
+    from mpi4py import MPI
+    model = ensc.SubspaceClustering(3, comm=MPI.COMM_WORLD).fit(points)
+else:
+    model = ensc.SubspaceClustering(3, n_jobs=2).fit(points)
+    if os.fork() == 0:
+        os._exit(int((ensc.SubspaceClustering(3, n_jobs=2).fit_predict(points) != model.labels_).any()))
+    assert os.wait()[1] == 0
+os.write(1, f"{hash(tuple(model.predict(points)))} {model.representation_matrix_.sum()!r}\\n".encode())
+"""
+
+
+def test_the_same_script_runs_forked_in_a_slurm_step_and_under_mpirun():
+    np.save("in.npy", np.vstack([NOISY + shift for shift in range(8)]))
+    alone = run([sys.executable, "-c", SCRIPT, "alone"], env={**os.environ, "SLURM_STEP_NUM_TASKS": "4", "SLURM_PROCID": "1"}).stdout
+    assert run(["mpirun", "-np", 3, sys.executable, "-c", SCRIPT, "mpi"]).stdout == 3 * alone
