@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 from scipy.stats import mannwhitneyu, spearmanr
 from speed import peer
-from workloads import LABELLED, MNIST_RECIPE, SEVEN, TWELVE, Workloads
+from workloads import LABELLED, SEVEN, TWELVE, Workloads
 
 MOST_POINTS_FOR_PEERS = 30_000
 
@@ -40,20 +40,31 @@ def automatic(sets: Workloads, seeds: int) -> None:
         peers = peer("clusterers", sets.real(name), "--result", run.result) if is_small else [np.nan] * 2
         accuracies = [run.accuracy, statistics.median([run.accuracy, *others]), *peers]
         table[name] = [*accuracies, float(run.field("stability")), confidence_auc(run)]
-        cells = [f"{value:.1f}".replace("nan", "") for value in accuracies] + [f"{value:.2f}" for value in table[name][4:]]
+        cells = [f"{value:.1f}".replace("nan", "") for value in accuracies] + [
+            f"{value:.2f}" for value in table[name][4:]
+        ]
         row(name.partition(".")[0], count, *cells, run.field("verdict").partition(":")[0])
     for title, names in (("the first seven", SEVEN), ("the other twelve", TWELVE)):
         means = np.mean([table[name] for name in names], axis=0)
         row(f"Mean of {title}", "", *(f"{value:.1f}".replace("nan", "") for value in means[:4]), "", "", "")
     columns = np.array(list(table.values())).T
-    print(f"\nStability against accuracy: Spearman {spearmanr(columns[0], columns[4])[0]:.2f}. Mean AUC {columns[5].mean():.3f}.")
+    print(
+        f"\nStability ranks the sets by accuracy with Spearman {spearmanr(columns[0], columns[4])[0]:.2f}. "
+        f"The mean AUC is {columns[5].mean():.3f}."
+    )
 
 
-def cost_of_choice(sets: Workloads) -> None:
-    mnist = sets.real("mnist_scattering.h5")
-    fixed, chosen = sets.ensc("cluster", mnist, MNIST_RECIPE), sets.ensc("cluster", mnist, "-k 10")
-    header("MNIST, fixed recipe, s", "Automatic, s", "Ratio")
-    row(fixed.seconds, chosen.seconds, chosen.seconds / fixed.seconds)
+def counts(sets: Workloads) -> None:
+    cells = "--transform log-counts --top-features 2000 --reduce 50"
+    header("Set", "Options", "ensc", "k-means", "Leiden")
+    for name, count, options in (
+        ("worm", 10, cells),
+        ("bladder", 16, cells),
+        ("tdt2", 30, "--transform tfidf --reduce 100"),
+    ):
+        run = sets.ensc("cluster", sets.real(f"{name}.h5"), "-k", count, "--points rows --truth labels", options)
+        peers = peer("clusterers", sets.real(f"{name}.h5"), "--result", run.result)
+        row(name, f"`{options}`", *(f"{value:.1f}" for value in (run.accuracy, *peers)))
 
 
 def cluster_count(sets: Workloads) -> None:

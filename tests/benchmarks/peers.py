@@ -31,7 +31,8 @@ def toolbox(args: argparse.Namespace, file: h5py.File) -> None:
     """Milliseconds per point of the authors' toolbox on a random sample, then the share that it solves exactly."""
     sys.path.insert(0, args.toolbox)
     module = importlib.import_module("cluster.selfrepresentation")
-    points = file["X"][:].astype(np.float64)
+    stored = file["X"]
+    points = (read_csr(stored).toarray() if isinstance(stored, h5py.Group) else stored[:]).astype(np.float64)
     points /= np.linalg.norm(points, axis=1, keepdims=True)
     times: list[float] = []
     answers: list[tuple[float, NDArray[np.float64]]] = []
@@ -83,10 +84,21 @@ def spectral(args: argparse.Namespace, file: h5py.File) -> None:
     print(time.perf_counter() - start, adjusted_rand_score(file["labels"][:], labels))
 
 
+def prepared(counts: sparse.csr_matrix, result: h5py.File) -> NDArray[np.float64]:
+    from sklearn.preprocessing import normalize
+
+    fitted = result["preprocessing"]
+    if "factors" in fitted:
+        values = counts @ sparse.diags(fitted["factors"][:])
+    else:
+        values = (normalize(counts, "l1") * result.attrs["count_total"]).log1p()[:, fitted["features"][:]]
+    return np.asarray(normalize(values @ fitted["projection"][:]))
+
+
 def clusterers(args: argparse.Namespace, file: h5py.File) -> None:
     """The accuracy of k-means, then of Leiden on the 15 nearest neighbours with the resolution bisected for k.
 
-    A result gives the known classes.
+    A result gives the known classes and, for sparse counts, the same transform and projection.
     """
     import random
 
@@ -98,7 +110,8 @@ def clusterers(args: argparse.Namespace, file: h5py.File) -> None:
 
     with h5py.File(args.result) as result:
         classes = result["truth/classes"][:]
-    points, count = file["X"][:].astype(np.float32), classes.max() + 1
+        points = prepared(read_csr(file["X"]), result) if "preprocessing" in result else file["X"][:].astype(np.float32)
+    count = classes.max() + 1
     graph = igraph.Graph(len(points), np.transpose(kneighbors_graph(points, 15).nonzero()).tolist()).simplify()
     random.seed(0)
     low, high = 1e-4, 100.0
@@ -145,6 +158,7 @@ def main() -> None:
     parser.add_argument("--gamma", type=float)
     parser.add_argument("--method")
     parser.add_argument("--result")
+    parser.add_argument("--search", help="ignored: the toolbox has one")
     args = parser.parse_args()
     warnings.simplefilter("ignore")
     with h5py.File(args.file) as file:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import accuracy
+import shapes
 import speed
 from measure import Program
 from workloads import Absent, Workloads
@@ -27,7 +28,12 @@ def main() -> None:
         "dry-run": speed.dry_run,
         "traffic": speed.traffic,
         "automatic": lambda sets: accuracy.automatic(sets, args.seeds),
-        "cost-of-choice": accuracy.cost_of_choice,
+        "counts": accuracy.counts,
+        "cost-of-choice": lambda sets: shapes.cost_of_choice(sets, released),
+        "sparse": lambda sets: shapes.sparse(sets, released),
+        "local": shapes.local,
+        "local-accuracy": shapes.local_accuracy,
+        "cliffs": shapes.cliffs,
         "cluster-count": accuracy.cluster_count,
         "motions": accuracy.motions,
         "prediction": accuracy.prediction,
@@ -39,12 +45,14 @@ def main() -> None:
         "--data", type=Path, default=ROOT.parent / "shared" / "data", help="the folder of real data sets"
     )
     parser.add_argument("--program", type=Path, default=ROOT / "build" / "bin" / "ensc")
+    parser.add_argument("--released", type=Path, help="an earlier version's program, to time side by side")
     parser.add_argument("--seeds", type=int, default=5)
     args = parser.parse_args()
     if unknown := set(args.sections) - set(sections):
         parser.error(f"no such section: {', '.join(unknown)}")
     with tempfile.TemporaryDirectory() as folder:
         sets = Workloads(Program(args.program, Path(folder)), args.data)
+        released = Program(args.released, Path(folder)) if args.released else None
         for name in args.sections or sections:
             try:
                 sections[name](sets)

@@ -12,6 +12,8 @@ import numpy as np
 from measure import ONE_THREAD, Measured, header, row
 from workloads import LABELLED, MNIST_RECIPE, SEVEN, Absent, Workloads
 
+SMALL = [f"{name}.h5" for name in ("notting_hill", "letter", "optdigits", "epileptic", "ar", "isolet")]
+
 
 def peer(*arguments: object) -> list[float]:
     # OPENBLAS_CORETYPE would hold the peers to slower kernels.
@@ -40,6 +42,9 @@ def solve(sets: Workloads, toolbox: Path | None) -> None:
         ("100,000 x 9", lambda: sets.union(5, 6, 9, 100_000, 0), "--lambda 1 --alpha 500"),
     ]
     cases += [(name, partial(sets.real, name), "--alpha 50") for name in list(SEVEN)[1:]]
+    cases += [(name, partial(sets.real, name), "--alpha 50") for name in SMALL]
+    cases += [(name, partial(sets.real, name), "--alpha 10") for name in ("tdt2.h5", "bladder.h5")]
+    cases.append(("MNIST", mnist, "--alpha 200 --search local"))
     cases.append(("salinas_a.h5 without copies", partial(sets.distinct, "salinas_a.h5"), "--alpha 50"))
     start_up = min(sets.ensc("generate --size 1").seconds for _ in range(5))
     header(

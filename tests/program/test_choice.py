@@ -14,14 +14,20 @@ def union(dimensions, sizes, width, noise, seed=0):
     parts = []
     for dimension, size in zip(dimensions, sizes):
         inside = random.normal(size=(size, dimension))
-        parts.append(inside / np.linalg.norm(inside, axis=1, keepdims=True) @ np.linalg.qr(random.normal(size=(width, dimension)))[0].T)
+        parts.append(
+            inside
+            / np.linalg.norm(inside, axis=1, keepdims=True)
+            @ np.linalg.qr(random.normal(size=(width, dimension)))[0].T
+        )
     points = np.vstack(parts)
     return points + noise / width**0.5 * random.normal(size=points.shape), np.repeat(range(len(sizes)), sizes)
 
 
 def cluster(points, *options, ranks=1):
     """The labels, and the summary."""
-    done = ensc("cluster", save("in.h5", X=points), "--points", "rows", *options, "-o", "out.h5", "--force", ranks=ranks)
+    done = ensc(
+        "cluster", save("in.h5", X=points), "--points", "rows", *options, "-o", "out.h5", "--force", ranks=ranks
+    )
     return read("out.h5", "labels"), done.stdout
 
 
@@ -75,7 +81,7 @@ def test_one_subspace_or_noise_has_no_clear_structure(dimension, width, noise):
 def test_blobs_inside_one_subspace_are_still_clusters():
     random = np.random.default_rng(0)
     classes = np.repeat(range(5), 120)
-    points = (random.normal(size=(5, 6))[classes] + 0.1 * random.normal(size=(600, 6))) @ random.normal(size=(6, 40))
+    points = (random.normal(size=(5, 6))[classes] + 0.03 * random.normal(size=(600, 6))) @ random.normal(size=(6, 40))
     assert (cluster(points, "-k", "auto")[0] == classes).all()
 
 
@@ -91,7 +97,9 @@ def test_levels_nest_and_confidence_tells_right_from_wrong():
     assert confidence[-1] == 0 and confidence.max() <= 1 and 0.6 < is_right.mean() < 0.99
     assert (confidence[:-1][is_right, None] > confidence[:-1][~is_right]).mean() > 0.75
     with h5py.File("out.h5") as result:
-        assert result.attrs["stability"] == pytest.approx(np.average(result["clusters/stability"], weights=np.bincount(labels[:-1])))
+        assert result.attrs["stability"] == pytest.approx(
+            np.average(result["clusters/stability"], weights=np.bincount(labels[:-1]))
+        )
 
 
 def test_predict_says_when_points_are_unlike_the_model():

@@ -69,7 +69,10 @@ def test_shards_are_one_set_with_features_matched_by_name(ranks):
         names.append(f"{part}.h5ad")
     assert_clean_result(*names, "--truth", "obs/y", ranks=ranks)
     assert list(read("out.h5", "names/points").astype(str)) == CELLS
-    assert read("out.h5", "names/files")[read("out.h5", "points/file")[52]].endswith(b"2.h5ad") and read("out.h5", "points/row")[52] == 2
+    assert (
+        read("out.h5", "names/files")[read("out.h5", "points/file")[52]].endswith(b"2.h5ad")
+        and read("out.h5", "points/row")[52] == 2
+    )
     assert "odd.h5" in refusal("cluster", *names, save("odd.h5", X=X[:, 1:]), "-k", 3, ranks=ranks)
 
 
@@ -91,7 +94,9 @@ def test_zstd():
     raw = X.tobytes()  # in a frame of one block that is stored as it is
     frame = b"\x28\xb5\x2f\xfd\xa0" + len(raw).to_bytes(4, "little") + (8 * len(raw) + 1).to_bytes(3, "little") + raw
     with h5py.File("in.h5", "w") as file:
-        dataset = file.create_dataset("X", X.shape, X.dtype, chunks=X.shape, compression=32015, allow_unknown_filter=True)
+        dataset = file.create_dataset(
+            "X", X.shape, X.dtype, chunks=X.shape, compression=32015, allow_unknown_filter=True
+        )
         dataset.id.write_direct_chunk((0, 0), frame)
     assert_clean_result("in.h5")
 
@@ -117,7 +122,12 @@ def test_the_label_table_keeps_names_as_text():
     names = ["=1+1", 'a "b", c', "@x", *CELLS[3:]]
     assert_clean_result(save("in.h5", X=X, names__points=np.array(names, "S")), "--labels-out", "labels.csv", ranks=2)
     rows = list(csv.reader(open("labels.csv")))
-    assert rows[0] == ["name", "label", "confidence"] and [row[0] for row in rows[1:5]] == ["'=1+1", names[1], "'@x", "cell3"]
+    assert rows[0] == ["name", "label", "confidence"] and [row[0] for row in rows[1:5]] == [
+        "'=1+1",
+        names[1],
+        "'@x",
+        "cell3",
+    ]
     assert [int(row[1]) for row in rows[1:]] == list(Y)
     assert np.allclose([float(row[2]) for row in rows[1:]], read("out.h5", "points/confidence"))
 
@@ -127,7 +137,8 @@ SPREADSHEETS = {
     "plain": TABLE.to_csv(),
     "tabs": TABLE.to_csv(sep="\t"),
     "from R": TABLE.to_csv(index_label=False),
-    "european": "\ufeffMy table;;;\n\n" + TABLE.to_csv(sep=";", decimal=",").replace("\ncell7;", "\n;;;;;;;;;;;\n\ncell7;"),
+    "european": "\ufeffMy table;;;\n\n"
+    + TABLE.to_csv(sep=";", decimal=",").replace("\ncell7;", "\n;;;;;;;;;;;\n\ncell7;"),
     "quoted commas": TABLE.to_csv(decimal=",").replace("\n", "\r\n"),
 }
 
@@ -179,7 +190,9 @@ def test_the_walk_throughs(title, monkeypatch):
     np.savetxt("classes.txt", np.sort(classes))
     order = np.argsort(classes, kind="stable")
     save("scene.h5", cube=200 + points[order].reshape(24, 10, 120), gt=1 + classes[order].reshape(24, 10))
-    anndata.AnnData(sparse.csr_matrix(random.poisson(random.lognormal(-1, 1, (3, 2500))[classes])), dtype="f4").write_h5ad("cells.h5ad")
+    anndata.AnnData(
+        sparse.csr_matrix(random.poisson(random.lognormal(-1, 1, (3, 2500))[classes])), dtype="f4"
+    ).write_h5ad("cells.h5ad")
     section = (ROOT / "docs" / "walk-throughs.md").read_text().partition(f"## {title}\n")[2].partition("\n## ")[0]
     lines = re.findall(r"^    (.*)", section, re.M)
     monkeypatch.setenv("PATH", str(BUILD / "bin"), prepend=":")

@@ -4,7 +4,6 @@ import fcntl
 import os
 import re
 import shlex
-import sys
 from pathlib import Path
 
 import anndata

@@ -196,7 +196,9 @@ def test_a_swamping_feature_is_named(options):
 
 @pytest.mark.parametrize("fill, dtype", [(-9999, "i2"), (-(2**63) + 2, "i8"), (9.96921e36, "f4")])
 def test_a_fill_value_in_the_truth_is_no_class(fill, dtype):
-    with h5py.File(save("in.h5", X=X, y=np.where(np.arange(90) < 4, np.array(fill, dtype), Y.astype(dtype))), "a") as file:
+    with h5py.File(
+        save("in.h5", X=X, y=np.where(np.arange(90) < 4, np.array(fill, dtype), Y.astype(dtype))), "a"
+    ) as file:
         file["y"].attrs["_FillValue"] = np.array(fill, dtype)
     assert re.search(r"accuracy +100.00%.*missing labels +4,", cluster("in.h5", "--truth", "y").stdout, re.S)
 

@@ -36,13 +36,17 @@ def test_clusters_that_are_no_subspaces_are_predicted():
     turn = np.random.default_rng(0).permutation(900) * 2 * np.pi / 900
     classes = np.arange(900) % 3
     rings = np.c_[np.cos(turn), np.sin(turn), 0.6 * classes + 0.2]
-    assert (fit(save("old.h5", X=rings[:600]), "--alpha", 3, "--lambda", 0.5, "--affinity", "top:20") == classes[:600]).all()
+    assert (
+        fit(save("old.h5", X=rings[:600]), "--alpha", 3, "--lambda", 0.5, "--affinity", "top:20") == classes[:600]
+    ).all()
     Path("old.h5").unlink()
     for ranks in (1, 3):
         assert (predict(save("new.h5", X=rings), ranks=ranks)[0] == classes).all()
 
 
-@pytest.mark.parametrize("options", [[], ["--method", "omp"], ["--lambda", 0, "--gamma", 5], ["--affine", "--reduce", 9]])
+@pytest.mark.parametrize(
+    "options", [[], ["--method", "omp"], ["--lambda", 0, "--gamma", 5], ["--affine", "--reduce", 9]]
+)
 def test_fitted_points_keep_their_labels(options):
     name = save("noise.h5", X=np.random.default_rng(0).normal(size=(300, 12)))
     assert (fit(name, *options) == predict(name)[0]).all()
@@ -65,7 +69,9 @@ def test_constant_and_dependent_features_leave_the_subspaces_alone(case):
 
 
 def test_a_model_is_bounded_and_keeps_sparse_points_sparse():
-    ensc("generate", "--subspaces", 3, "--dimension", 3, "--features", 9, "--size", 20_000, "--noise", 0, "-o", "big.h5")
+    ensc(
+        "generate", "--subspaces", 3, "--dimension", 3, "--features", 9, "--size", 20_000, "--noise", 0, "-o", "big.h5"
+    )
     labels = fit("big.h5", *FIXED, "--lambda", 1)
     assert len(read("model.h5", "exemplars/labels")) < 50_010 and (predict("big.h5")[0] == labels).all()
     fit(save("wide.h5", X=np.c_[X, np.zeros((180, 200))]), "--points", "rows", *FIXED)

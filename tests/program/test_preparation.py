@@ -46,7 +46,18 @@ def test_top_features_are_the_most_dispersed_for_their_mean():
     genes = pandas.DataFrame({"level": np.log1p(scaled.mean()), "dispersion": np.log(scaled.var() / scaled.mean())})
     bins = genes.groupby(pandas.cut(genes.level, 20)).dispersion
     scores = ((genes.dispersion - bins.transform("mean")) / bins.transform("std")).mask(bins.transform("count") == 1, 1)
-    ensc("solve", save("in.h5", X=COUNTS), "--points", "rows", "--transform", "log-counts", "--top-features", 40, "-o", "out.h5")
+    ensc(
+        "solve",
+        save("in.h5", X=COUNTS),
+        "--points",
+        "rows",
+        "--transform",
+        "log-counts",
+        "--top-features",
+        40,
+        "-o",
+        "out.h5",
+    )
     kept = read("out.h5", "preprocessing/features")
     assert list(kept) == sorted(scores.nlargest(40).index)
     assert violation(np.log1p(scaled.to_numpy())[:, kept], "out.h5") < 1e-8

@@ -37,7 +37,10 @@ def test_is_a_scikit_learn_estimator(estimator, check):
     [
         ({"n_clusters": "auto"}, "-k auto"),
         ({"n_clusters": 4, "random_state": 3, "affine": True, "reduce": 6}, "-k 4 --seed 3 --affine --reduce 6"),
-        ({"n_clusters": 3, "l1_ratio": 0.5, "alpha": 9, "affinity": "knn:4"}, "-k 3 --lambda 0.5 --alpha 9 --affinity knn:4"),
+        (
+            {"n_clusters": 3, "l1_ratio": 0.5, "alpha": 9, "affinity": "knn:4"},
+            "-k 3 --lambda 0.5 --alpha 9 --affinity knn:4",
+        ),
         ({"n_clusters": 3, "method": "omp", "preprocess": "standardize"}, "-k 3 --method omp --transform standardize"),
     ],
 )
@@ -45,7 +48,9 @@ def test_gives_the_result_of_the_command_and_loads_it(parameters, flags):
     harness.ensc("cluster", save("in.h5", X=NOISY), *flags.split(), "-o", "out.h5")
     harness.ensc("predict", save("new.h5", X=X), "--model", "out.h5", "-o", "new_out.h5")
     for model in (ensc.SubspaceClustering(**parameters).fit(NOISY), ensc.load("out.h5")):
-        assert (model.labels_ == read("out.h5", "labels")).all() and (model.confidence_ == read("out.h5", "points/confidence")).all()
+        assert (model.labels_ == read("out.h5", "labels")).all() and (
+            model.confidence_ == read("out.h5", "points/confidence")
+        ).all()
         assert (model.representation_matrix_ != read("out.h5", "coefficients")).nnz == 0
         assert (model.affinity_matrix_ != read("out.h5", "affinity")).nnz == 0
         assert (pickle.loads(pickle.dumps(model)).predict(X) == read("new_out.h5", "labels")).all()
@@ -85,7 +90,9 @@ def test_frames_are_matched_by_name_and_regression_solves():
 
 def test_a_parallel_grid_search_over_a_pipeline():
     pipeline = make_pipeline(Normalizer(), ensc.SubspaceClustering())
-    search = GridSearchCV(pipeline, {"subspaceclustering__n_clusters": [2, 3, 5]}, scoring="adjusted_rand_score", cv=3, n_jobs=2)
+    search = GridSearchCV(
+        pipeline, {"subspaceclustering__n_clusters": [2, 3, 5]}, scoring="adjusted_rand_score", cv=3, n_jobs=2
+    )
     assert search.fit(X, Y).best_params_ == {"subspaceclustering__n_clusters": 3}
 
 
@@ -134,5 +141,7 @@ os.write(1, f"{hash(tuple(model.predict(points)))} {model.representation_matrix_
 
 def test_the_same_script_runs_forked_in_a_slurm_step_and_under_mpirun():
     np.save("in.npy", np.vstack([NOISY + shift for shift in range(8)]))
-    alone = run([sys.executable, "-c", SCRIPT, "alone"], env={**os.environ, "SLURM_STEP_NUM_TASKS": "4", "SLURM_PROCID": "1"}).stdout
+    alone = run(
+        [sys.executable, "-c", SCRIPT, "alone"], env={**os.environ, "SLURM_STEP_NUM_TASKS": "4", "SLURM_PROCID": "1"}
+    ).stdout
     assert run(["mpirun", "-np", 3, sys.executable, "-c", SCRIPT, "mpi"]).stdout == 3 * alone

@@ -37,7 +37,9 @@ def test_a_poor_result_is_called_doubtful():
 
 
 def test_the_accuracy_is_that_of_the_summary(data):
-    accuracy = re.search(r"accuracy +(\S+)", ensc("cluster", data, "-k", 5, "--truth", "labels", "-o", "out.h5").stdout)[1]
+    accuracy = re.search(
+        r"accuracy +(\S+)", ensc("cluster", data, "-k", 5, "--truth", "labels", "-o", "out.h5").stdout
+    )[1]
     assert f"the accuracy is {accuracy}" in page_of("out.h5") and accuracy != "100.00%"
     assert len(read("out.h5", "spectrum")) > 6
 
@@ -50,7 +52,17 @@ def test_other_results_get_the_panels_that_they_allow(data):
 
 
 def test_a_stack_of_images_is_shown_as_pictures():
-    ensc("cluster", save("in.h5", X=planes(features=12)[0].reshape(-1, 4, 3)), "-k", 3, "--reduce", 9, "--affine", "-o", "out.h5")
+    ensc(
+        "cluster",
+        save("in.h5", X=planes(features=12)[0].reshape(-1, 4, 3)),
+        "-k",
+        3,
+        "--reduce",
+        9,
+        "--affine",
+        "-o",
+        "out.h5",
+    )
     assert 'alt="Pictures"' in page_of("out.h5")
 
 

@@ -11,7 +11,9 @@ def documents(count, features=1500, seed=0):
     """Word counts on three topics, which share a third of their words."""
     random = np.random.default_rng(seed)
     topics = np.arange(count) % 3
-    words = np.hstack([random.integers(0, 60, (count, 20)) + 100 * topics[:, None], random.integers(0, features, (count, 10))])
+    words = np.hstack(
+        [random.integers(0, 60, (count, 20)) + 100 * topics[:, None], random.integers(0, features, (count, 10))]
+    )
     rows = sparse.csr_matrix((np.ones(words.size), words.ravel(), np.arange(count + 1) * 30), (count, features))
     rows.sum_duplicates()
     return rows, topics
@@ -29,8 +31,15 @@ def true_violations(points, name, rows):
 def test_sparse_points_are_solved_exactly_whatever_their_file(model):
     rows = documents(300)[0]
     answers = []
-    for name, ranks in ((save_sparse("csr.h5", rows), 1), (save_sparse("csc.h5", rows.tocsc()), 3), (save("dense.h5", X=rows.toarray()), 2)):
-        assert "as sparse uint8" in ensc("solve", name, "--points", "rows", *model, "-o", "out.h5", "--force", ranks=ranks).stderr
+    for name, ranks in (
+        (save_sparse("csr.h5", rows), 1),
+        (save_sparse("csc.h5", rows.tocsc()), 3),
+        (save("dense.h5", X=rows.toarray()), 2),
+    ):
+        assert (
+            "as sparse uint8"
+            in ensc("solve", name, "--points", "rows", *model, "-o", "out.h5", "--force", ranks=ranks).stderr
+        )
         answers.append(read("out.h5", "coefficients").toarray())
     assert violation(rows.toarray(), "out.h5") < 1e-8
     assert (answers[0] == answers[1]).all() and (answers[0] == answers[2]).all()
@@ -51,7 +60,20 @@ def test_regression_on_sparse_atoms_matches_that_on_the_same_atoms_without_empty
     answers = []
     for padding in (0, 3000):
         padded = np.pad(atoms, ((0, 0), (0, padding)))
-        ensc("regress", save("in.h5", A=padded[20:], B=padded[:20]), "--points", "rows", "--dataset", "A", "--targets", "B", *model, "-o", "out.h5", "--force")
+        ensc(
+            "regress",
+            save("in.h5", A=padded[20:], B=padded[:20]),
+            "--points",
+            "rows",
+            "--dataset",
+            "A",
+            "--targets",
+            "B",
+            *model,
+            "-o",
+            "out.h5",
+            "--force",
+        )
         answers.append(read("out.h5", "coefficients").toarray())
     assert np.allclose(*answers, atol=1e-9) and answers[0].any()
 
@@ -64,7 +86,21 @@ def test_wide_dense_points_are_solved_exactly():
 
 
 def test_a_local_search_says_that_it_is_approximate_and_measures_a_sample():
-    ensc("generate", "--subspaces", 6, "--dimension", 12, "--features", 36, "--size", 2000, "--noise", 0.05, "-o", "in.h5")
+    ensc(
+        "generate",
+        "--subspaces",
+        6,
+        "--dimension",
+        12,
+        "--features",
+        36,
+        "--size",
+        2000,
+        "--noise",
+        0.05,
+        "-o",
+        "in.h5",
+    )
     job = ("cluster", "in.h5", "-k", 6, "--search", "local", "--alpha", 20, "--truth", "labels")
     summary = ensc(*job, "-o", "out.h5").stdout
     assert "approximate" in summary and "100.00%" in summary and attributes("out.h5")["search"] == "local"
@@ -80,7 +116,9 @@ def test_a_local_search_says_that_it_is_approximate_and_measures_a_sample():
 
 
 def test_a_large_set_is_explored_locally_but_solved_exactly():
-    ensc("generate", "--subspaces", 8, "--dimension", 4, "--features", 32, "--size", 4000, "--noise", 0.1, "-o", "in.h5")
+    ensc(
+        "generate", "--subspaces", 8, "--dimension", 4, "--features", 32, "--size", 4000, "--noise", 0.1, "-o", "in.h5"
+    )
     ensc("cluster", "in.h5", "-k", 8, "-o", "out.h5")
     assert (read("out.h5", "labels") == read("in.h5", "labels")).all() and attributes("out.h5")["converged"]
     points, rows = read("in.h5", "X"), np.arange(0, 32_000, 400)

@@ -1,7 +1,7 @@
 """Elastic net subspace clustering, on the engine of the `ensc` command.
 
-    model = ensc.SubspaceClustering(n_clusters=10).fit(X)
-    model.labels_, model.confidence_, model.verdict_
+model = ensc.SubspaceClustering(n_clusters=10).fit(X)
+model.labels_, model.confidence_, model.verdict_
 """
 
 from importlib import import_module

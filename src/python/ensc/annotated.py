@@ -7,7 +7,16 @@ import pandas
 from .estimator import SubspaceClustering
 
 
-def cluster_anndata(adata: Any, n_clusters: int | str = "auto", *, use_rep: str | None = None, layer: str | None = None, key_added: str = "ensc", copy: bool = False, **parameters: Any) -> Any:
+def cluster_anndata(
+    adata: Any,
+    n_clusters: int | str = "auto",
+    *,
+    use_rep: str | None = None,
+    layer: str | None = None,
+    key_added: str = "ensc",
+    copy: bool = False,
+    **parameters: Any,
+) -> Any:
     """Clusters the cells by `X`, by `obsm[use_rep]` or by a layer. `parameters` are those of SubspaceClustering.
 
     It writes `obs[key_added]`, `obs[key_added + "_confidence"]`, `obsp[key_added + "_connectivities"]` and
@@ -17,8 +26,12 @@ def cluster_anndata(adata: Any, n_clusters: int | str = "auto", *, use_rep: str 
         raise ValueError("give `use_rep` or `layer`, not both")
     adata = adata.copy() if copy else adata
     points = adata.layers[layer] if layer is not None else adata.X if use_rep in (None, "X") else adata.obsm[use_rep]
-    model = SubspaceClustering(n_clusters, **parameters).fit(points.to_memory() if hasattr(points, "to_memory") else points)
-    adata.obs[key_added] = pandas.Categorical.from_codes(model.labels_, [str(label) for label in range(model.n_clusters_)])
+    model = SubspaceClustering(n_clusters, **parameters).fit(
+        points.to_memory() if hasattr(points, "to_memory") else points
+    )
+    adata.obs[key_added] = pandas.Categorical.from_codes(
+        model.labels_, [str(label) for label in range(model.n_clusters_)]
+    )
     adata.obs[f"{key_added}_confidence"] = model.confidence_
     adata.obsp[f"{key_added}_connectivities"] = model.affinity_matrix_
     given = {"use_rep": use_rep, "layer": layer, **model.get_params()}

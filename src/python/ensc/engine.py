@@ -16,7 +16,13 @@ from .stored import Stored
 _engine = importlib.import_module("._engine", __package__)
 
 # The engine's names for the options that are called otherwise here.
-RENAMED = {"clusters": "n_clusters", "lambda": "l1_ratio", "transform": "preprocess", "threads": "n_jobs", "seed": "random_state"}
+RENAMED = {
+    "clusters": "n_clusters",
+    "lambda": "l1_ratio",
+    "transform": "preprocess",
+    "threads": "n_jobs",
+    "seed": "random_state",
+}
 QUIET_SECONDS = 2
 
 

@@ -14,7 +14,9 @@ from . import engine
 from .stored import Array, Stored, as_text
 
 # The engine's own messages name the point and the feature. scikit-learn 1.6 renamed this switch.
-FINITE_SWITCH = "ensure_all_finite" if "ensure_all_finite" in inspect.signature(check_array).parameters else "force_all_finite"
+FINITE_SWITCH = (
+    "ensure_all_finite" if "ensure_all_finite" in inspect.signature(check_array).parameters else "force_all_finite"
+)
 RUN_PARAMETERS = ("n_jobs", "comm", "verbose")
 
 
@@ -134,7 +136,7 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         return self._adopt(engine.cluster(self._points(X, fitting=True), options, self._run()))
 
     def predict(self, X: Any, return_confidence: bool = False) -> Any:
-        """The labels of new points, and with `return_confidence` their confidence too. Named features are matched by name."""
+        """The labels of new points, and if asked their confidence. Named features are matched by name."""
         check_is_fitted(self)
         arrays = engine.predict(self._points(X, fitting=False), self.result_, self._run()).arrays
         return (arrays["labels"], arrays["points/confidence"]) if return_confidence else arrays["labels"]
@@ -164,10 +166,18 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             cube = np.moveaxis(X, 0, 2) if self.cube == "bands-first" else np.asarray(X)
             X, grid_columns = cube.reshape(-1, cube.shape[2]), cube.shape[1]
         least = 2 if fitting else 1
-        X = check_array(X, accept_sparse=["csr", "csc"], ensure_min_samples=least, ensure_min_features=least, **{FINITE_SWITCH: False})
+        X = check_array(
+            X,
+            accept_sparse=["csr", "csc"],
+            ensure_min_samples=least,
+            ensure_min_features=least,
+            **{FINITE_SWITCH: False},
+        )
         by_name = names and hasattr(self, "feature_names_in_")
         if not fitting and not by_name and X.shape[1] != self.n_features_in_:
-            raise ValueError(f"X has {X.shape[1]} features, but SubspaceClustering is expecting {self.n_features_in_} features as input")
+            raise ValueError(
+                f"X has {X.shape[1]} features, but SubspaceClustering is expecting {self.n_features_in_} features as input"
+            )
         return engine.as_points(X, names, grid_columns)
 
     def _adopt(self, result: Stored) -> "SubspaceClustering":
@@ -181,7 +191,8 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.stability_ = float(settings.get("stability", np.nan))
         self.verdict_ = result.text("verdict") or "not assessed"
         self.n_features_in_ = int(settings["features"])
-        vars(self).pop("feature_names_in_", None)
+        if hasattr(self, "feature_names_in_"):
+            delattr(self, "feature_names_in_")
         if "names/features" in arrays:
             self.feature_names_in_ = np.array(result.strings("names/features"), dtype=object)
         return self
@@ -201,7 +212,7 @@ def load(path: str | os.PathLike[str]) -> SubspaceClustering:
 
     result = read_result(Path(path))
     if "subspaces" not in result:
-        raise ValueError(f"{path} comes from `ensc {result.text('command')}`, which fits no model; ensc.result.read_result opens it")
+        raise ValueError(f"{path} holds no model, as one of `ensc cluster` does; ensc.result.read_result opens it")
     model = SubspaceClustering()
     for name, value in result.settings.items():
         parameter = engine.RENAMED.get(name, name)

@@ -29,7 +29,11 @@ def read(args: argparse.Namespace) -> tuple[Arrays, bool]:
     if head.startswith(b"%%MatrixMarket"):
         return read_matrix_market(args.input)
     is_frame = head.startswith(b"\x89HDF")
-    table = read_frame(args.input, args.key) if is_frame else read_table(args.input, Dialect(args.header, args.decimal, args.encoding))
+    table = (
+        read_frame(args.input, args.key)
+        if is_frame
+        else read_table(args.input, Dialect(args.header, args.decimal, args.encoding))
+    )
     arrays = from_table(table, args.label_column)
     if not args.transpose:
         return arrays, True
@@ -56,7 +60,15 @@ def convert(args: argparse.Namespace) -> None:
         arrays, by_rows = read(args)
     except UnicodeError as error:
         raise Refusal(f"{args.input} is not UTF-8 text; name its encoding, such as --encoding cp1252") from error
-    except (OSError, ValueError, LookupError, EOFError, ImportError, zipfile.BadZipFile, scipy.io.matlab.MatReadError) as error:
+    except (
+        OSError,
+        ValueError,
+        LookupError,
+        EOFError,
+        ImportError,
+        zipfile.BadZipFile,
+        scipy.io.matlab.MatReadError,
+    ) as error:
         raise Refusal(f"cannot convert {args.input}: {str(error).strip()}") from error
     with replacing(args.output, args.input) as temporary, h5py.File(temporary, "w") as file:
         lines = [store(file, path, values) for path, values in arrays.items()]
@@ -71,9 +83,17 @@ def main() -> int:
     parser.add_argument("-o", "--output", type=Path, required=True)
     parser.add_argument("--force", action="store_true", help="replace an existing output")
     tables = parser.add_argument_group("tables")
-    tables.add_argument("--label-column", action="append", default=[], metavar="NAME", help="a numeric column that holds labels, not a feature")
+    tables.add_argument(
+        "--label-column",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a numeric column that holds labels, not a feature",
+    )
     tables.add_argument("--transpose", action="store_true", help="the points are the columns")
-    tables.add_argument("--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns")
+    tables.add_argument(
+        "--header", action=argparse.BooleanOptionalAction, help="whether the first row names the columns"
+    )
     tables.add_argument("--decimal", choices=".,", help="the decimal mark")
     tables.add_argument("--encoding", help="of a text that is neither UTF-8 nor UTF-16")
     tables.add_argument("--key", help="which table of a pandas file")

@@ -17,7 +17,7 @@ LABEL_TITLES = ("label", "labels", "class", "classes", "target", "cluster", "tru
 
 
 def from_table(table: pandas.DataFrame, label_columns: Sequence[str]) -> Arrays:
-    """Numeric columns become /X. The index or a first column of distinct strings names the points, and the rest are labels."""
+    """Numeric columns become /X. The index, or a column of distinct strings, names the points. The rest are labels."""
     titles = [str(title) for title in table.columns]
     if unknown := set(label_columns) - set(titles):
         raise Refusal(f"it has no column {unknown.pop()}; its first are {', '.join(titles[:12])}")
@@ -38,7 +38,9 @@ def from_table(table: pandas.DataFrame, label_columns: Sequence[str]) -> Arrays:
             values = np.array(["" if pandas.isna(cell) else str(cell) for cell in column])
         names_points = not is_label and "names/points" not in arrays and (column.is_unique or is_point_name(title))
         path = title.replace("/", "_")
-        arrays["names/points" if names_points else f"column_{place}" if path in ("X", "names", ".", *arrays) else path] = values
+        arrays[
+            "names/points" if names_points else f"column_{place}" if path in ("X", "names", ".", *arrays) else path
+        ] = values
     if not features:
         raise Refusal("it has no numeric columns")
     arrays["X"] = table.iloc[:, features].to_numpy(float, na_value=np.nan)
@@ -49,9 +51,9 @@ def from_table(table: pandas.DataFrame, label_columns: Sequence[str]) -> Arrays:
 
 def read_frame(path: Path, key: str | None) -> pandas.DataFrame:
     with pandas.HDFStore(path, "r") as store:
-        keys = store.keys()
+        keys = [name for name in store.keys() if name != "/"]
         if key is None and len(keys) != 1:
-            raise Refusal(f"it holds {len(keys)} pandas tables ({', '.join(keys)}); choose one with --key, or give the file to ensc as it is")
+            raise Refusal(f"it holds {len(keys)} pandas tables ({', '.join(keys)}); choose one with --key")
         return pandas.DataFrame(store[key or keys[0]])
 
 

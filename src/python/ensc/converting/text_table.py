@@ -68,7 +68,11 @@ def choose_decimal(rows: list[list[str]]) -> str:
 
 def has_header(rows: list[list[str]], is_numeric: list[bool]) -> bool:
     cells = [cell for cell, numeric in zip(rows[0], is_numeric) if numeric]
-    if len(rows[0]) == len(is_numeric) - 1 or rows[0][0] == "" or any(cell not in MISSING and not NUMBER.fullmatch(cell) for cell in cells):
+    if (
+        len(rows[0]) == len(is_numeric) - 1
+        or rows[0][0] == ""
+        or any(cell not in MISSING and not NUMBER.fullmatch(cell) for cell in cells)
+    ):
         return True
     if cells == [str(number) for number in range(len(cells))] and len(cells) > 2:
         return True
@@ -78,7 +82,9 @@ def has_header(rows: list[list[str]], is_numeric: list[bool]) -> bool:
         return len(values) > 4 and len(set(np.sign(np.diff(values)))) == 1 and values[0] != values[1]
 
     if rises(rows[0]) and not all(map(rises, rows[1:])):
-        raise Refusal("its first row may be a header of numbers, such as wavelengths, or a point; give --header or --no-header")
+        raise Refusal(
+            "its first row may be a header of numbers, such as wavelengths, or a point; give --header or --no-header"
+        )
     return False
 
 
@@ -90,10 +96,24 @@ def read_table(path: Path, dialect: Dialect) -> pandas.DataFrame:
     rows = split(lines, separator)
     width = statistics.mode(len(row) for row in reversed(rows) if any(row))
     # Titles and comments come before the table.
-    start = next((place for place, row in enumerate(rows) if sum(map(bool, row)) > 1 and len(row) >= width - 1 and not row[0].startswith("# ")), 0)
+    start = next(
+        (
+            place
+            for place, row in enumerate(rows)
+            if sum(map(bool, row)) > 1 and len(row) >= width - 1 and not row[0].startswith("# ")
+        ),
+        0,
+    )
     rows = [row for row in rows[start:] if any(row)]
-    filled = [[row[column] for row in rows[1:] or rows if len(row) > column and row[column] not in MISSING] for column in range(width)]
-    is_numeric = [2 * sum(bool(re.fullmatch(r"[^A-Za-z_]*\d[^A-Za-z_]*", cell) or NUMBER.fullmatch(cell)) for cell in cells) >= len(cells) for cells in filled]
+    filled = [
+        [row[column] for row in rows[1:] or rows if len(row) > column and row[column] not in MISSING]
+        for column in range(width)
+    ]
+    is_numeric = [
+        2 * sum(bool(re.fullmatch(r"[^A-Za-z_]*\d[^A-Za-z_]*", cell) or NUMBER.fullmatch(cell)) for cell in cells)
+        >= len(cells)
+        for cells in filled
+    ]
     header = has_header(rows, is_numeric) if dialect.header is None else dialect.header
     decimal = dialect.decimal or choose_decimal(rows[header:])
     names = [""] * (width - len(rows[0])) + rows[0][:width] if header else [""] * width  # R leaves out the first
@@ -121,7 +141,10 @@ def read_table(path: Path, dialect: Dialect) -> pandas.DataFrame:
             wrong = cells[pandas.to_numeric(cells.str.replace(decimal, ".", regex=False), errors="coerce").isna()]
             if len(wrong) < len(cells) or wrong.str.contains("[,%$€]").any():  # else they are dates, or codes
                 cell = (wrong if len(wrong) else cells[cells.str.contains(".", regex=False)]).head(1)
-                raise Refusal(f"column {names[column] or column} holds numbers, but also {cell.item()!r} in data row {cell.index[0] + 1}; mend that cell")
+                raise Refusal(
+                    f"column {names[column] or column} holds numbers, but also {cell.item()!r} "
+                    f"in data row {cell.index[0] + 1}; mend that cell"
+                )
     if header and names[0] == "" and 0 in table:
         names[0] = "name"
     return table.rename(columns=lambda column: names[column] or column if column < width else column)

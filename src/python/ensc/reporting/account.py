@@ -87,7 +87,7 @@ def label_doubts(result: Result) -> Iterator[str]:
     if len(tiny) > 0:
         yield f"Under a tenth of the mean size: {some_clusters(tiny)}."
     if int(result.settings.get("unlike_points", 0)) > MOST_UNLIKE * len(result.labels) + 1:
-        yield f"{int(result.settings['unlike_points']):,} points look unlike the model's, so their labels may mean little."
+        yield f"{result.settings['unlike_points']} points look unlike the model's, so their labels may mean little."
     own, other = result["points/distance"], result["points/next_distance"]
     for doubtful, least, words in (
         (other < own, 0.05, "lie nearer to another cluster's subspace than to their own"),

@@ -230,11 +230,33 @@ class Panel(NamedTuple):
 PANELS = [
     Panel("Map", "Each pixel's cluster. White ones have no data.", ("map",), cluster_map),
     Panel("Confidence map", "Dark pixels are doubtful.", ("map", "points/confidence"), confidence_map),
-    Panel("Mean spectra", "Of each cluster. Without --affine, pixels are first scaled to unit length.", ("map", "exemplars"), spectra),
-    Panel("Pictures", "The most confident points of the first clusters, as the model holds them.", ("@image_shape", "exemplars"), pictures),
-    Panel("Levels", "A tree of clusterings: each bar splits into those under it. The labels are in bold.", ("levels",), levels),
-    Panel("Stability", "How far other good settings keep each cluster. Orange ones are doubtful.", ("clusters/stability",), stability),
-    Panel("Confidence", "Points to the right are more likely to have the right label.", ("points/confidence",), confidence),
+    Panel(
+        "Mean spectra",
+        "Of each cluster. Without --affine, pixels are first scaled to unit length.",
+        ("map", "exemplars"),
+        spectra,
+    ),
+    Panel(
+        "Pictures",
+        "The most confident points of the first clusters, as the model holds them.",
+        ("@image_shape", "exemplars"),
+        pictures,
+    ),
+    Panel(
+        "Levels",
+        "A tree of clusterings: each bar splits into those under it. The labels are in bold.",
+        ("levels",),
+        levels,
+    ),
+    Panel(
+        "Stability",
+        "How far other good settings keep each cluster. Orange ones are doubtful.",
+        ("clusters/stability",),
+        stability,
+    ),
+    Panel(
+        "Confidence", "Points to the right are more likely to have the right label.", ("points/confidence",), confidence
+    ),
     Panel("Affinity", "Good clusters are blocks on the diagonal, with little outside.", ("affinity",), affinity),
     Panel("Eigenvalues", "Each one near 1 is a well-separated group. The line marks k.", ("eigenvalues",), eigenvalues),
     Panel(

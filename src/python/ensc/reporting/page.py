@@ -47,7 +47,9 @@ def render_clusters(result: Result) -> str:
         for cluster, (points, features) in enumerate(lists)
     )
     title = "Clusters" if profiles.clusters == len(result.sizes) else f"The first {profiles.clusters} clusters"
-    head = "".join(f"<th>{name}</th>" for name in ("Cluster", "Points", "Most typical points", "Most distinctive features"))
+    head = "".join(
+        f"<th>{name}</th>" for name in ("Cluster", "Points", "Most typical points", "Most distinctive features")
+    )
     return f"<h2>{title}</h2><table><tr>{head}</tr>{rows}</table>"
 
 
@@ -57,7 +59,7 @@ def render(result: Result) -> str:
     grade, _, reason = verdict(result).partition(":")
     opening = (
         f'<p class="verdict{" strong" if grade == "strong" else ""}">Verdict: <strong>{escape(grade)}</strong>'
-        f'{":" if reason else ""}{escape(reason)}.</p>'
+        f"{':' if reason else ''}{escape(reason)}.</p>"
         if grade
         else ""
     )

@@ -42,7 +42,9 @@ class Profiles:
     def features(self) -> Array:
         """Their numbers in the input."""
         result = self.result
-        return result["preprocessing/features"] if "preprocessing/features" in result else np.arange(self.means.shape[1])
+        return (
+            result["preprocessing/features"] if "preprocessing/features" in result else np.arange(self.means.shape[1])
+        )
 
     def distinctive_features(self, count: int) -> list[list[str]]:
         """Those whose mean in the cluster most exceeds their mean over the clusters."""
@@ -57,7 +59,10 @@ class Profiles:
         ranked = result.labels[order]
         names = result.file.get("names/points")
         return [
-            [names[point].decode(errors="replace") if names else str(point) for point in order[ranked == cluster][:count]]
+            [
+                names[point].decode(errors="replace") if names else str(point)
+                for point in order[ranked == cluster][:count]
+            ]
             for cluster in range(self.clusters)
         ]
 
