@@ -76,7 +76,8 @@ std::string doubt_about_rows(const h5::Object& root, const StoredMatrix& matrix,
     return "the matrix is not taller than it is wide";
   const Index columns = reading_of(matrix, Axis::columns).points;
   for (const h5::Object& sibling : root.at(std::filesystem::path(matrix.object.path()).parent_path()).members()) {
-    if (columns > 1 && vector_length(sibling) == columns && sibling.path() != matrix.object.path() && !is_barred(root, sibling, request))
+    if (columns > 1 && vector_length(sibling) == columns && sibling.path() != matrix.object.path() &&
+        !is_barred(root, sibling, request))
       return fmt::format("the vector {} matches only its columns", sibling.path());
   }
   return "";

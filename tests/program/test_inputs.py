@@ -215,7 +215,7 @@ BAD = {
     "folder": (lambda: ["."], "folder"),
     "empty": (lambda: [raw("in.h5", b"")], "empty"),
     "truncated": (lambda: [raw("in.h5", Path(stored()).read_bytes()[:5000])], "truncated"),
-    "MATLAB v5": (lambda: [old_matlab()], r"load\('it''s.mat'\).*-v7.3"),
+    "MATLAB v5": (lambda: [old_matlab()], "ensc-convert 'it'"),
     "damaged chunk": (lambda: [damaged_chunk()], "/X in in.h5.*corrupt"),
     "missing filter": (lambda: [edit("in.h5", unknown_filter)], "filter.*32123"),
     "missing source": (lambda: [virtual_without_source()], "lacks its source.*45.h5"),
@@ -305,7 +305,7 @@ def test_reduce_never_expands_a_sparse_file():
     [
         ("pbmc.h5ad", "--truth obs/bulk_labels", 765),
         ("pbmc.h5ad", "--truth obs/bulk_labels --dataset raw/X", 765),
-        ("smtp_v73.mat", "--truth y", 3),
+        ("smtp_v73.mat", "--truth y --lambda 1", 3),
     ],
 )
 def test_real_files(name, options, features):

@@ -176,7 +176,8 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         by_name = names and hasattr(self, "feature_names_in_")
         if not fitting and not by_name and X.shape[1] != self.n_features_in_:
             raise ValueError(
-                f"X has {X.shape[1]} features, but SubspaceClustering is expecting {self.n_features_in_} features as input"
+                f"X has {X.shape[1]} features, but SubspaceClustering is expecting {self.n_features_in_} features "
+                "as input"
             )
         return engine.as_points(X, names, grid_columns)
 
