@@ -25,7 +25,7 @@ std::string with_flags(std::string_view message) {
 }
 
 std::string with_advice(const Note& note) {
-  const std::string text = with_flags(note);
+  std::string text = with_flags(note);
   switch (note.topic) {
     case Note::Topic::unclear_count:
       return text + "; --coefficients tries another -k without a new solve";

@@ -117,7 +117,7 @@ class Object {
   void require_readable() const;
   void require_numeric() const;
   /// Reads a box as it is stored, converted to `type`. For data from users, see Array.
-  void read_box(const Box& box, hid_t type, void* out) const;
+  void read_box(const Box& part, hid_t type, void* out) const;
   /// Reads rows from `first` on, or all.
   template <class T>
   [[nodiscard]] std::vector<T> read(Index first = 0, Index rows = -1) const {

@@ -32,7 +32,7 @@ PointSet::PointSet(Job& job, Points points, const PointSource& source)
   });
 }
 
-PointSet::PointSet(const PointSet& whole, SharedArray<Id> same_as) : PointSet(whole) {
+PointSet::PointSet(PointSet whole, SharedArray<Id> same_as) : PointSet(std::move(whole)) {
   same_as_ = std::move(same_as);
   fill_slots();
 }

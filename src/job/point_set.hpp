@@ -16,7 +16,7 @@ class PointSet {
   PointSet(Job& job, Points points, const PointSource& source);
 
   /// The same points, of which `same_as` makes more into copies.
-  PointSet(const PointSet& whole, SharedArray<Id> same_as);
+  PointSet(PointSet whole, SharedArray<Id> same_as);
 
   /// Names a feature that swamps the others, if one does. It explains many failures.
   [[nodiscard]] const std::string& swamping() const { return swamping_; }

@@ -190,6 +190,7 @@ void gram_of_shorts(Block<const std::int16_t> rows, double step, Block<double> o
 }
 
 void gram_short(Block<const std::int16_t> rows, double step, Block<double> out, int64_t known) {
+  // NOLINTNEXTLINE(misc-redundant-expression): the two are the same only where there is no VNNI
   (instruction_set().vnni ? gram_of_shorts<kMayHaveVnni> : gram_of_shorts<false>)(rows, step, out, known);
 }
 

@@ -270,6 +270,7 @@ bool scan_codes(Tile& tile, int depth, std::span<Probe* const> probes) {
 
 bool scan_tile(Tile& tile, int depth, std::span<Probe* const> probes) {
   if (!tile.shape.has_codes()) return scan_all<Mode::floats_only, false>(tile, depth, probes);
+  // NOLINTNEXTLINE(misc-redundant-expression): the two are the same only where there is no VNNI
   return (instruction_set().vnni ? scan_codes<kMayHaveVnni> : scan_codes<false>)(tile, depth, probes);
 }
 
@@ -295,6 +296,7 @@ std::int64_t prefilter_codes(Tile& tile, int depth, std::span<Probe* const> prob
 }
 
 std::int64_t prefilter_tile(Tile& tile, int depth, std::span<Probe* const> probes, Probe** kept) {
+  // NOLINTNEXTLINE(misc-redundant-expression): the two are the same only where there is no VNNI
   return (instruction_set().vnni ? prefilter_codes<kMayHaveVnni> : prefilter_codes<false>)(tile, depth, probes,
                                                                                            kept);
 }

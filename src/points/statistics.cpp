@@ -41,7 +41,7 @@ Moments moments_of(const Communicator& comm, const PointSource& source, bool by_
   for (Index line = 0; line < lines; ++line) {
     const auto extreme = [&](Index side) {
       return std::max(std::bit_cast<double>(ordered(extremes[2 * line + side])),
-                      counts[line] < length ? 0 : -HUGE_VAL);
+                      counts[line] < length ? 0.0 : std::numeric_limits<double>::lowest());
     };
     moments.least[line] = -extreme(1);
     moments.nonzeros[line] = static_cast<double>(counts[line]);

@@ -55,14 +55,14 @@ void Neighbourhoods::choose_tiles(Index cell, const MatrixOf<float>& cosines) {
                               [&](Id tile) { return std::pair(-row[tile], tile); });
     wishes.emplace_back(order.begin(), order.begin() + near);
   }
-  Id* const first = tiles_.get() + cell * width_;
-  Id* next = first;
+  std::vector<Id> chosen;
   const auto add = [&](Index tile) {
-    if (std::find(first, next, tile) == next) *next++ = static_cast<Id>(tile);
+    if (std::ranges::count(chosen, tile) == 0) chosen.push_back(static_cast<Id>(tile));
   };
   for (Index own = 0; own < cosines.rows(); ++own) add(cell * tuning::kCellTiles + own);
-  for (Index turn = 0; next - first < near; ++turn) add(wishes[turn % cosines.rows()][turn / cosines.rows()]);
-  for (Random random(0, cell); next - first < width_;) add(random.below(tiles));
+  for (Index turn = 0; std::ssize(chosen) < near; ++turn) add(wishes[turn % cosines.rows()][turn / cosines.rows()]);
+  for (Random random(0, cell); std::ssize(chosen) < width_;) add(random.below(tiles));
+  std::ranges::copy(chosen, tiles_.get() + cell * width_);
 }
 
 }  // namespace ensc

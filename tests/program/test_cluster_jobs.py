@@ -29,11 +29,12 @@ def test_two_hosts_read_the_input_once_between_them(density):
     save("in.h5", X=random.normal(size=(1500, 4000)) * (random.random((1500, 4000)) < density))
     job = [ENSC, "solve", "in.h5", "--points", "rows", "--alpha", "2"]
     # A shell's count of bytes read takes in that of the program that it has waited for.
-    counted = ["sh", "-c", '"$@" && grep rchar /proc/$$/io', "sh"]
+    counted = ["sh", "-c", '"$@" && grep char /proc/$$/io', "sh"]
     with two_hosts() as mpirun:
         said = run([*mpirun, *counted, *job, "-o", "out.h5"]).stdout
-    counts = [int(count) for count in re.findall(r"rchar: (\d+)", said)]
-    assert len(counts) == 4 and 0.9 < sum(counts) / Path("in.h5").stat().st_size < 1.3
+    reads, writes = ([int(count) for count in re.findall(rf"{kind}char: (\d+)", said)] for kind in "rw")
+    from_input = sum(reads) - sum(writes) + Path("out.h5").stat().st_size  # messages are both written and read
+    assert len(reads) == 4 and 0.9 < from_input / Path("in.h5").stat().st_size < 1.3
     run([*job, "-o", "alone.h5"])
     assert (read("out.h5", "coefficients") != read("alone.h5", "coefficients")).nnz == 0
 
