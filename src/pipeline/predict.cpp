@@ -73,7 +73,7 @@ Reach reach_of(const Communicator& comm, const Atoms& exemplars, std::span<const
                const Subspaces& subspaces) {
   if (ids.size() < 2) return {};
   const auto bound = [&](Vector distances) {
-    std::ranges::sort(distances);
+    std::ranges::sort(std::span(distances.data(), distances.size()));
     return comm.max(distances[distances.size() * kUsualPercent / 100]) + kDistanceRounding;
   };
   const std::vector<Id> probes = spread_sample(ids, kReachProbes);

@@ -66,7 +66,7 @@ std::string suggest_transform(const Points& points, const PointSource& source) {
   if (preprocessing.projection.size() > 0 || points.atoms.is_sparse()) return "";
   Vector squares = sample_squares(points);
   const Index few = std::min<Index>(divide_up(squares.size(), 10), 5);
-  std::ranges::partial_sort(squares, squares.begin() + few, std::greater());
+  std::partial_sort(squares.data(), squares.data() + few, squares.data() + squares.size(), std::greater());
   if (squares.head(few).sum() < kDominantShare * squares.sum()) return "";
   return fmt::format(
       "{} of the {} features make up most of each point; if they differ only in units, try `transform` standardize",
