@@ -4,21 +4,19 @@ namespace ensc {
 
 namespace {
 
-// Feature-sign search finishes the job, so this need only come close: to a share of the threshold, in so many
-// steps. An ill-conditioned problem would take tens of thousands.
+/// Of the threshold. Feature-sign search finishes the job, so this need only come close.
 constexpr double kGpsrTolerance = 1e-7;
-constexpr Index kMostGpsrSteps = 80;
 
 }  // namespace
 
 // The coefficients are split into positive and negative parts, which `rise` and `fall` move.
-void solve_by_gpsr(const SmallProblem& problem, Vector& coefficients) {
+void solve_by_gpsr(const SmallProblem& problem, Vector& coefficients, Index most_steps) {
   using Array = Eigen::ArrayXd;
   const double threshold = problem.threshold;
   const double tolerance = std::max(problem.tolerance, kGpsrTolerance * threshold);
   Array slopes = problem.slopes(coefficients);
   double scale = 1;
-  for (Index step = 0; step < kMostGpsrSteps; ++step) {
+  for (Index step = 0; step < most_steps; ++step) {
     const auto values = coefficients.array();
     const double violation =
         (values == 0).select(slopes.abs() - threshold, (slopes - threshold * values.sign()).abs()).maxCoeff();

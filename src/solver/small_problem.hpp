@@ -40,12 +40,13 @@ void solve_by_feature_sign(const SmallProblem& problem, Vector& coefficients);
 /// Least angle regression with the LASSO rule (Efron, Hastie, Johnstone and Tibshirani, 2004), always from zero.
 void solve_by_lars(const SmallProblem& problem, Vector& coefficients);
 /// Gradient projection with Barzilai-Borwein steps (GPSR-BB: Figueiredo, Nowak and Wright, 2007).
-void solve_by_gpsr(const SmallProblem& problem, Vector& coefficients);
+void solve_by_gpsr(const SmallProblem& problem, Vector& coefficients, Index most_steps);
 
 /// Runs a subsolver. Feature-sign search then checks the answer, and removes what violations are left.
 inline void solve_small(Subsolver subsolver, const SmallProblem& problem, Vector& coefficients) {
   if (subsolver == Subsolver::lars) solve_by_lars(problem, coefficients);
-  if (subsolver == Subsolver::gpsr) solve_by_gpsr(problem, coefficients);
+  constexpr Index gpsr_steps = 80;  // an ill-conditioned problem would take tens of thousands
+  if (subsolver == Subsolver::gpsr) solve_by_gpsr(problem, coefficients, gpsr_steps);
   solve_by_feature_sign(problem, coefficients);
 }
 

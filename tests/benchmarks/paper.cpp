@@ -55,8 +55,8 @@ Outcome without_orgen(const Matrix& atoms, Matrix& gram, const Matrix& target, d
   const SmallProblem problem{
       block_of(gram), {correlations.data(), atoms.rows()}, lambda / gamma, 1e-7 / gamma, memory};
   Vector coefficients = Vector::Zero(atoms.rows());
-  std::array{solve_by_feature_sign, solve_by_lars, solve_by_gpsr}[static_cast<int>(subsolver)](problem,
-                                                                                               coefficients);
+  const auto gpsr_alone = +[](const SmallProblem& small, Vector& values) { solve_by_gpsr(small, values, 20'000); };
+  std::array{solve_by_feature_sign, solve_by_lars, gpsr_alone}[static_cast<int>(subsolver)](problem, coefficients);
   return {clock.seconds(), (coefficients.array() != 0).count()};
 }
 

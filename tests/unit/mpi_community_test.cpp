@@ -43,11 +43,11 @@ TEST(MpiCommunity, ModularityIsThatOfItsDefinition) {
   const Communicator comm(MPI_COMM_WORLD);
   const Matrix weights = planted_weights(0);
   const Vector degrees = weights.rowwise().sum();
-  const Matrix excess = weights - degrees * degrees.transpose() / weights.sum();
+  const Matrix excess = (weights - degrees * degrees.transpose() / degrees.sum()) / degrees.sum();
   const std::vector<Id> labels = planted_labels();
   double expected = 0;
   for (Index i = 0; i < kVertices; ++i) {
-    for (Index j = 0; j < kVertices; ++j) expected += labels[i] == labels[j] ? excess(i, j) / weights.sum() : 0;
+    for (Index j = 0; j < kVertices; ++j) expected += labels[i] == labels[j] ? excess(i, j) : 0;
   }
   const VolumeGraph graph = distributed(comm, weights);
   EXPECT_NEAR(graph.modularity(labels, kBlocks, 1), expected, 1e-10);

@@ -205,7 +205,9 @@ TEST(Solver, TheSubsolversAgree) {
     const Vector correlations = atoms * target;
     const Vector expected = elastic_net(atoms, target, weights);
     SmallMemory memory;
-    for (const auto subsolver : {solve_by_feature_sign, solve_by_lars, solve_by_gpsr}) {
+    const auto gpsr_alone =
+        +[](const SmallProblem& small, Vector& values) { solve_by_gpsr(small, values, 20'000); };
+    for (const auto subsolver : {solve_by_feature_sign, solve_by_lars, gpsr_alone}) {
       Vector coefficients = Vector::Zero(40);
       subsolver({block_of(hessian), {correlations.data(), 40}, weights.lambda / weights.gamma, 1e-13, memory},
                 coefficients);
