@@ -65,7 +65,7 @@ def graph_doubts(result: Result) -> Iterator[str]:
         if len(unstable) > 0:
             yield f"Other good settings split, merge or redraw {some_clusters(unstable)} (least stable first)."
     leaky = np.flatnonzero(result.weight_inside < 0.7)
-    if len(leaky) > 0:
+    if len(leaky) > 0 and not verdict(result).startswith("strong"):
         yield (
             f"More than 30% of the affinity leaves {some_clusters(leaky)}, so the graph does not separate there. "
             "Try fewer clusters, a smaller alpha, or --reduce for noisy data."
