@@ -10,6 +10,7 @@ import tracemalloc
 from pathlib import Path
 
 import anndata
+import h5py
 import harness
 import numpy as np
 import pandas
@@ -59,7 +60,8 @@ def test_gives_the_result_of_the_command_and_loads_it(parameters, flags):
 
 @pytest.mark.parametrize("folder", sorted((Path(__file__).parent / "stored").iterdir()), ids=lambda path: path.name)
 def test_stored_results_load_and_predict(folder):
-    model = ensc.load(folder / "result.h5")
+    with h5py.File(folder / "result.h5"):  # as a notebook may have left it
+        model = ensc.load(folder / "result.h5")
     assert (model.predict(read(folder / "points.h5", "X")) == model.labels_).all()
 
 

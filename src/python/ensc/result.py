@@ -107,7 +107,8 @@ def open_result(path: Path) -> Iterator[Result]:
     if not path.is_file():
         raise Refusal(f"{path} is not a file; check the path")
     try:
-        with h5py.File(path, "r", locking=False) as file:
+        # Through a Python file, HDF5 takes no lock, and does not mind if the process has the result open already.
+        with open(path, "rb") as stream, h5py.File(stream, "r") as file:
             if "ensc_version" not in file.attrs:
                 raise Refusal(f"{path} is not a result of ensc; give the file that `ensc cluster` wrote")
             if file.attrs["format_version"] > NEWEST_FORMAT:
