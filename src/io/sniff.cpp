@@ -51,7 +51,7 @@ void refuse_file(const std::string& file, FileKind kind, const std::string& caus
   if (kind == FileKind::npz) convert("a zip archive");
   if (kind == FileKind::gzip) convert("compressed");
   if (kind == FileKind::text) convert("text");
-  if (kind == FileKind::old_matlab) convert("a MATLAB v5 or v7 file");
+  if (kind == FileKind::old_matlab) convert("a MATLAB v5 or v7 file, saved without -v7.3");
   switch (kind) {
     case FileKind::other:
       refuse("{} is not an HDF5 file that can be opened ({}); save the matrix with h5py, or MATLAB's -v7.3", file,
