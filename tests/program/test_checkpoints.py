@@ -142,7 +142,8 @@ def with_mounts(script, *arguments):
 @needs_mounts
 @pytest.mark.parametrize("output, folder", [("small/out.h5", "saved"), ("out.h5", "small/saved")])
 def test_a_full_disk_is_a_clear_error_and_the_job_resumes(long_job, output, folder):
-    script = f"""mkdir small && mount -t tmpfs -o size=1500k none small
+    # The disk holds all of the first solve, however its saves fall, but not the second.
+    script = f"""mkdir small && mount -t tmpfs -o size=3500k none small
         mpirun -np 2 "$0" "$@"; echo "status $?" $(ls -A . small | grep -c -e tmp -e out.h5)
         mount -o remount,size=200m small && "$0" "$@" && cp {output} final.h5"""
     done = with_mounts(script, "cluster", *long_job[0], "-o", output, "--checkpoint", folder)
