@@ -1,9 +1,9 @@
 ensc_module(core)
 ensc_module(kernels ensc_import::hwy ensc_import::dnnl OpenMP::OpenMP_CXX)
-ensc_module(search)
 ensc_module(screen)
 ensc_module(products)
 ensc_module(solver)
+ensc_module(indexing)
 ensc_module(comm OpenMP::OpenMP_CXX)
 ensc_module(budget)
 ensc_module(data)
@@ -28,7 +28,7 @@ target_compile_definitions(
 
 add_library(ensc STATIC)
 add_library(ensc::ensc ALIAS ensc)
-foreach(module core kernels search screen products solver comm budget data points results schedule graph spectral community subspaces metrics synthetic job choice
+foreach(module core kernels screen products solver indexing comm budget data points results schedule graph spectral community subspaces metrics synthetic job choice
         pipeline library)
   target_sources(ensc PRIVATE $<TARGET_OBJECTS:ensc_${module}>)
 endforeach()

@@ -73,6 +73,7 @@ struct Affinity {
   /// Reads "sym", "top:K" or "knn:K".
   static Affinity parse(std::string_view text);
   [[nodiscard]] std::string name() const;
+  bool operator==(const Affinity&) const = default;
 };
 
 /// Whatever is left unset is chosen from the data, without labels.

@@ -48,7 +48,8 @@ MemoryNeed index(Index atoms, Index dimension, bool sparse) {
   const MemoryNeed table{kDouble * real(atoms) *
                              real(tuning::kLowRankAxes + (tuning::tabulates(atoms, dimension, sparse) ? atoms : 0)),
                          0};
-  return sparse ? table : table + screen(atoms, dimension);
+  const MemoryNeed rounded{2 * real(std::min(atoms * dimension, tuning::kMostRoundedValues)), 0};
+  return sparse ? table : table + rounded + screen(atoms, dimension);
 }
 
 double expected_support(const Model& model, Index atoms, Index dimension) {

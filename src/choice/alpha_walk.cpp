@@ -2,6 +2,7 @@
 
 #include "core/sampling.hpp"
 #include "job/describe.hpp"
+#include "job/true_violations.hpp"
 
 namespace ensc {
 
@@ -36,12 +37,14 @@ bool AlphaWalk::finish(std::size_t step, Search search) {
   const bool is_explored = solves_.contains(step) || search == plan_.search;
   if (solved_ != nullptr || (is_explored && std::exchange(solve(step).is_finished, true))) return false;
   std::vector<Solution>* starts = is_explored ? &solve(step).solutions : nullptr;
-  if (search == Search::local) prepared_.measure_sample(model(step), *starts);
+  if (search == Search::local)
+    measure_true_violations(job_.comm, points_.atoms(), points_.ids(), model(step).lambda, *starts);
   if (search == plan_.search) return false;
   for (Index i = 0; is_explored && i < std::ssize(*starts); ++i)
     (*starts)[i].facts.nearest = 0;  // a nearer atom may lie elsewhere
   Solve exact = summarise(prepared_.solve({model(step), search, starts, false, plan_.purpose}));
   exact.is_finished = true;
+  judge_.reset();
   solves_[step] = std::move(exact);
   return true;
 }
@@ -96,7 +99,12 @@ Graph AlphaWalk::graph(const Steps& steps, Affinity affinity) {
   std::vector<const std::vector<Solution>*> solves;
   for (const std::size_t step : steps) solves.push_back(&solve(step).solutions);
   job_.clock.enter("affinity");
-  return points_.graph_of(solves, affinity);
+  if (steps.size() > 1 || affinity != rules::kJudge) return points_.graph_of(solves, affinity);
+  if (!judge_ || judge_->first != steps[0]) {
+    judge_.reset();
+    judge_.emplace(steps[0], points_.graph_of(solves, affinity));
+  }
+  return judge_->second;
 }
 
 VolumeGraph AlphaWalk::weighted(Graph graph) const {

@@ -56,6 +56,7 @@ class AlphaWalk {
   PreparedAtoms prepared_;
   WalkPlan plan_;
   std::map<std::size_t, Solve> solves_;
+  std::optional<std::pair<std::size_t, Graph>> judge_;  // one step's graph of that kind, which is asked for most
 };
 
 }  // namespace ensc

@@ -81,7 +81,7 @@ Finding only_candidate(const AlphaWalk& walk, const ClusterOptions& options) {
   const int clusters = *options.clusters;
   finding.candidates = {{walk.model(0).alpha.value_or(0), options.affinity.value_or(rules::kJudge), clusters,
                          options.eigenvectors.value_or(clusters), NAN, NAN}};
-  finding.resolution = clusters / 20.0;
+  finding.resolution = rules::first_resolution(clusters);
   return finding;
 }
 

@@ -35,12 +35,13 @@ MainComponents::MainComponents(const Graph& whole, double least_size, const Clus
 }
 
 GraphCutter::GraphCutter(Job& job, const PointSet& points, const Graph& graph, const BitSet& linked,
-                         const ClusterOptions& options, std::optional<double> least_size)
+                         const ClusterOptions& options, Effort effort, std::optional<double> least_size)
     : job_(job),
       points_(points),
       graph_(graph),
       linked_(linked),
       options_(options),
+      effort_(effort),
       clusters_(*options.clusters),
       stray_size_(least_size.value_or(rules::stray_size(graph.partition().rows(), clusters_))),
       parts_(main_components_of(graph)) {}
@@ -53,8 +54,9 @@ std::unique_ptr<MainComponents> GraphCutter::main_components_of(const Graph& gra
 Vector GraphCutter::rough_spectrum() {
   constexpr double looseness = 300;
   job_.clock.enter("eigenvectors");
-  return parts_->count() == 0 ? Vector()
-                              : parts_->eigensolver().converge(std::numeric_limits<Index>::max(), looseness).values;
+  return parts_->count() == 0
+             ? Vector()
+             : parts_->eigensolver().converge(std::numeric_limits<Index>::max(), {looseness}).values;
 }
 
 Cut GraphCutter::embed(Index eigenvectors) {
@@ -65,7 +67,7 @@ Cut GraphCutter::embed(Index eigenvectors) {
 Cut GraphCutter::embed(MainComponents& parts, Index eigenvectors) {
   job_.clock.enter("eigenvectors");
   Cut cut;
-  cut.embedding = parts.eigensolver().converge(eigenvectors);
+  cut.embedding = parts.eigensolver().converge(eigenvectors, effort_);
   cut.converged = parts.eigensolver().converged();
   return cut;
 }
@@ -116,7 +118,7 @@ std::optional<Cut> GraphCutter::cut(Index eigenvectors) {
   // A group of more than a few points may be a rare class. It keeps its cluster if subspaces then fit better.
   if (strict.largest_stray < kLeastRareClass) return strict;
   if (!lenient_)
-    lenient_ = std::make_unique<GraphCutter>(job_, points_, graph_, linked_, options_, kLeastRareClass);
+    lenient_ = std::make_unique<GraphCutter>(job_, points_, graph_, linked_, options_, effort_, kLeastRareClass);
   Cut lenient = lenient_->cut_without_strays(eigenvectors);
   job_.clock.enter("subspaces");
   const auto misfit = [&](const Cut& cut) {

@@ -40,7 +40,7 @@ class GraphCutter {
  public:
   /// `linked` marks the slots that have or lend a coefficient; the others stay unassigned.
   GraphCutter(Job& job, const PointSet& points, const Graph& graph, const BitSet& linked,
-              const ClusterOptions& options, std::optional<double> least_size = {});
+              const ClusterOptions& options, Effort effort = {}, std::optional<double> least_size = {});
 
   /// Nothing if the graph links fewer points than there are clusters.
   std::optional<Cut> cut(Index eigenvectors);
@@ -60,6 +60,7 @@ class GraphCutter {
   const Graph& graph_;
   const BitSet& linked_;
   const ClusterOptions& options_;
+  Effort effort_;
   int clusters_;
   double stray_size_;
   std::unique_ptr<MainComponents> parts_;

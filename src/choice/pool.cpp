@@ -62,7 +62,7 @@ double Pool::add(std::size_t step) {
     }
     add(step, candidates, [&] {
       const Graph graph = walk_.graph({step}, trial.affinity);
-      GraphCutter cutter(job_, points_, graph, walk_.solve(step).linked, options_);
+      GraphCutter cutter(job_, points_, graph, walk_.solve(step).linked, options_, {1, rules::kMostTrialProducts});
       Cuts cuts;
       for (const Candidate& candidate : candidates)
         cuts.push_back(cutter.cut(candidate.eigenvectors).value_or(Cut()).labels);

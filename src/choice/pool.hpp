@@ -22,7 +22,7 @@ class Pool {
         options_(options),
         clusters_(*options.clusters),
         memo_(job),
-        resolution_(clusters_ / 20.0) {}
+        resolution_(rules::first_resolution(clusters_)) {}
 
   /// Adds the candidates of one solve, and returns their least misfit.
   double add(std::size_t step);

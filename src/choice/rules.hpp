@@ -60,6 +60,13 @@ std::vector<Affinity> community_affinities(const ClusterOptions& options);
 constexpr Affinity kJudge{Affinity::Kind::top, 5};
 constexpr Affinity kBroad{Affinity::Kind::top, 10};
 constexpr int kResolutionTries = 7;
+/// A candidate's eigenvectors get so many products with the graph. Only long thin chains need more, and those have
+/// no best cut.
+constexpr Index kMostTrialProducts = 800;
+/// The resolution at which to start looking for so many communities.
+constexpr double first_resolution(Index clusters) { return static_cast<double>(clusters) / 20; }
+/// Time and memory are foreseen for so many clusters, until k is estimated.
+constexpr int kUsualClusters = 20;
 
 /// Groups of fewer points than this are strays: far smaller than a cluster would be.
 double stray_size(Index points, Index clusters);

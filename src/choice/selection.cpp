@@ -69,8 +69,7 @@ void describe_points(Job& job, AlphaWalk& walk, Graph graph, const Finding& find
 }  // namespace
 
 MemoryNeed clustering_need(const Communicator& comm, const ClusterOptions& options, Index points) {
-  constexpr int usual_clusters = 20;  // the need is checked again once k is estimated
-  const int clusters = options.clusters.value_or(std::min(options.max_clusters, usual_clusters));
+  const int clusters = options.clusters.value_or(std::min(options.max_clusters, rules::kUsualClusters));
   return budget::graph_cut(comm, points,
                            std::max(rules::most_eigenvectors(clusters), options.eigenvectors.value_or(0)));
 }

@@ -9,10 +9,23 @@
 namespace ensc {
 namespace {
 
-/// For each group, its mean squared distance to each subspace, by a sample.
-std::vector<double> misfits(const Subspaces& subspaces, const Atoms& atoms, std::span<const Id> group) {
-  const Vector means = distances_to(subspaces, atoms, spread_sample(group, 256)).array().square().colwise().mean();
-  return {means.begin(), means.end()};
+constexpr Index kMisfitSample = 256;
+
+/// A row for each of the `fitted` groups' subspaces, and a column for each of the `measured` groups: the mean
+/// squared distance of a sample of its points.
+Matrix misfits(const Communicator& comm, const Atoms& atoms, const Groups& fitted, const Groups& measured) {
+  Groups samples;
+  for (const auto& group : measured) samples.push_back(spread_sample(group, kMisfitSample));
+  const auto rows = map_fitted_bases(comm, atoms, fitted, [&](Matrix basis) {
+    Subspaces one;
+    one.dimensions = {static_cast<Id>(basis.rows())};
+    one.bases = std::move(basis);
+    std::vector<double> means;
+    for (const auto& sample : samples) means.push_back(distances_to(one, atoms, sample).array().square().mean());
+    return means;
+  });
+  return Matrix::NullaryExpr(std::ssize(fitted), std::ssize(measured),
+                             [&](Index i, Index j) { return rows[i][j]; });
 }
 
 }  // namespace
@@ -24,14 +37,8 @@ std::vector<Id> merge_components(const Communicator& comm, const PointSet& point
   std::vector<Id> owner = first_ids(count);
   if (count > clusters) {
     const Groups groups = group_by_label(points.ids(), components, count);
-    const Subspaces subspaces = fit_subspaces(comm, points.atoms(), groups);
-    const auto rows = comm.compute_each<double>(
-        count, [&](Index group) { return misfits(subspaces, points.atoms(), groups[group]); });
-    Matrix costs(count, count);
-    for (Index i = 0; i < count; ++i) {
-      for (Index j = 0; j < count; ++j) costs(i, j) = std::min(rows[i][j], rows[j][i]);
-    }
-    owner = agglomerate(std::move(costs), clusters);
+    const Matrix costs = misfits(comm, points.atoms(), groups, groups);
+    owner = agglomerate(costs.cwiseMin(costs.transpose()), clusters);
   }
   std::vector<Id> labels = components;
   for (Id& label : labels) label = label >= 0 && label < count ? owner[label] : -1;
@@ -52,17 +59,13 @@ Index attach_strays(const Communicator& comm, const PointSet& points, const std:
     strays[place->second].push_back(points.ids()[slot]);
   }
   if (strays.empty()) return 0;
-  const Subspaces subspaces = fit_subspaces(comm, points.atoms(), group_by_label(points.ids(), labels, clusters));
-  std::vector<Index> best(strays.size());
-  comm.share(std::ssize(strays), [&](Index stray) {
-    const std::vector<double> costs = misfits(subspaces, points.atoms(), strays[stray]);
-    best[stray] = std::ranges::min_element(costs) - costs.begin();
-  });
-  comm.sum(best);
+  const Matrix costs = misfits(comm, points.atoms(), group_by_label(points.ids(), labels, clusters), strays);
+  std::vector<Id> best(strays.size());
+  for (Index stray = 0; stray < costs.cols(); ++stray) costs.col(stray).minCoeff(&best[stray]);
   Index count = 0;
   for (std::size_t slot = 0; slot < labels.size(); ++slot) {
     if (!is_stray(slot)) continue;
-    labels[slot] = static_cast<Id>(best[numbers.at(components[slot])]);
+    labels[slot] = best[numbers.at(components[slot])];
     ++count;
   }
   return count;

@@ -25,7 +25,7 @@ std::optional<Finding> UnionSearch::look(std::size_t step) {
   if (options_.eigenvectors || options_.clusters == 1 || walk_.points().atoms().is_sparse()) return std::nullopt;
   const int clusters = options_.clusters.value_or(2);
   const CoarseGraph graph(walk_.weighted(walk_.graph({step}, rules::kJudge)), clusters);
-  const double resolution = std::max(clusters / 20.0, 0.5);
+  const double resolution = std::max(rules::first_resolution(clusters), 0.5);
   Groups all = pieces(graph, resolution);
   if (!finder_.is_promising(all)) return std::nullopt;
   std::ranges::move(pieces(graph, rules::kFinerPieces * resolution), std::back_inserter(all));
@@ -59,7 +59,7 @@ Finding UnionSearch::record(CleanUnion found) {
   if (!options_.clusters) finding.counts = {{clusters, 1}};
   finding.labels = std::move(found.labels);
   finding.agreement = std::move(found.margins);
-  finding.resolution = clusters / 20.0;
+  finding.resolution = rules::first_resolution(clusters);
   return finding;
 }
 

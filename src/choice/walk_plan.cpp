@@ -16,9 +16,10 @@ double choose_lambda(PreparedAtoms& prepared, Model model, Search search) {
   };
   const double longest = support_at(usual);
   if (longest <= rules::kLongRow || support_at(highest) * rules::kRidgeExcess > longest) return usual;
-  return *std::ranges::find_if(rules::kRaisedLambdas, [&](double lambda) {
-    return lambda == highest || support_at(lambda) <= rules::kShortRow;
-  });
+  // From the top down, since long rows are slow to sample.
+  auto lambda = rules::kRaisedLambdas.rbegin();
+  while (lambda + 1 != rules::kRaisedLambdas.rend() && support_at(lambda[1]) <= rules::kShortRow) ++lambda;
+  return *lambda;
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ constexpr double kAim = 1e-10;
 /// Unless float64 cannot resolve that: a residual adds terms of total length |b| + sum |c_i| |a_i|, and a product
 /// with it errs by a few times 2^-53 = 1.1e-16 of that.
 constexpr double kResolution = 1e-15;
-/// Atoms this close under the threshold, relatively, are rechecked too. With lambda 1 they tie with the support. It
+/// With lambda 1, atoms this close under the threshold, relatively, tie with the support, and are rechecked too. It
 /// is 100 kAim, so two paths that each meet the aim find the same ties.
 constexpr double kEdge = 1e-8;
 /// Dropping a coefficient c moves a product with the residual by at most c (|a|^2 + ridge). One is dropped if that
@@ -53,6 +53,10 @@ constexpr int kSparseSteps = 16;
 
 /// The relative error of the float32 steps of a tile's score: at most 24 roundings, 1.4e-6.
 constexpr double kTileScore = 2e-6;
+/// A cosine from a float64 product errs by at most 2^-53 for each value and a few times besides, as does its
+/// query's length.
+constexpr double kFloat64Step = 2.3e-16;
+constexpr int kFloat64Steps = 8;
 /// Reflecting a unit vector in float64 errs by about 1e-16 sqrt(D). kTileScore times this covers that many times
 /// over, even where the float coordinates are zero.
 constexpr double kLeastFloatLength = 0.01;

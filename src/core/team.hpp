@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <functional>
 #include <memory>
 
@@ -26,7 +27,7 @@ class Team {
     for_each(1, [&](std::int64_t) { work(); });
   }
 
-  /// Zeroed, page-aligned memory that all members see.
+  /// Zeroed, cache-aligned memory that all members see.
   template <class T>
   SharedArray<T> allocate(std::int64_t count) {
     return std::static_pointer_cast<typename SharedArray<T>::element_type[]>(  // NOLINT(modernize-avoid-c-arrays)
@@ -35,6 +36,20 @@ class Team {
 
  private:
   virtual std::shared_ptr<void> allocate_bytes(std::size_t bytes) = 0;
+};
+
+/// The calling thread alone.
+class LoneTeam final : public Team {
+ public:
+  void for_each(std::int64_t count, const std::function<void(std::int64_t)>& work) override {
+    for (std::int64_t item = 0; item < count; ++item) work(item);
+  }
+
+ private:
+  std::shared_ptr<void> allocate_bytes(std::size_t bytes) override {
+    static constexpr std::align_val_t kLine{64};
+    return {std::memset(operator new(bytes, kLine), 0, bytes), [](void* start) { operator delete(start, kLine); }};
+  }
 };
 
 }  // namespace ensc

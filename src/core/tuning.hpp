@@ -38,12 +38,21 @@ constexpr Count kValuesPerNonzero = 8;
 
 // The local search. `local`.
 
-/// The tiles of a cell share one dictionary: so many near tiles, and so many from anywhere.
-constexpr Count kCellTiles = 4;
-constexpr Count kNearTiles = 104;
-constexpr Count kFarTiles = 16;
-/// Tiles are compared by their axes, folded to at most this dimension.
-constexpr Count kMostAxisDimension = 1024;
+/// No more atoms than this are searched whole even so.
+constexpr Count kMostSearchedWhole = 7680;
+/// The members of a cell share one dictionary. A cell has so many on average, and is full with the most.
+constexpr Count kCellAtoms = 256;
+constexpr Count kMostCellAtoms = 768;
+/// Its dictionary has up to so many near atoms, the members among them, and so many from anywhere.
+constexpr Count kNearAtoms = 2432;
+constexpr Count kFarAtoms = 128;
+/// An atom is offered to so many cells, the nearest of those that it is compared with.
+constexpr Count kCellsPerAtom = 16;
+constexpr Count kComparedCells = 128;
+/// The cells' axes move so many times, by so many atoms for each, folded to at most this dimension.
+constexpr int kCellSteps = 4;
+constexpr Count kCellSample = 64;
+constexpr Count kMostSketchDimension = 2048;
 
 // The size of active sets. `solve`: all rows. `sweep`.
 
@@ -66,6 +75,11 @@ constexpr Count kLeastSupportToOfferAll = 100;
 
 /// Under this dimension, 16-bit products are no quicker, and neither is keeping products between rounds.
 constexpr Count kLeastCoarseDimension = 32;
+/// Wider values get a 16-bit copy for coarse rounds. Past this many, searches take most of the time. `solve`: ar.
+constexpr Count kMostRoundedValues = 8'000'000;
+constexpr bool keeps_rounded_copy(Count values, Count bytes_each) {
+  return bytes_each > 2 && values <= kMostRoundedValues;
+}
 /// Sixteen bits resolve a threshold down to this share of the squared length.
 constexpr double kLeastCoarseThreshold = 5e-4;
 /// Relative to the threshold: how closely a coarse round is solved, and how far past it an atom must be to enter.
@@ -199,6 +213,11 @@ constexpr Count kQueryBandValues = 32768;
 constexpr double kWidestMargin = 0.4;
 constexpr double kLongestListShare = 0.125;
 constexpr Count kLeastFloat64List = 512;
+/// It is also if the atoms of the query's home tile all have cosines this close to 1, where float32 would find them
+/// tied. `cliffs`.
+constexpr double kCrowdedCosine = 1 - 5e-5;
+/// Float64 queries meet a tile in bands of so many values.
+constexpr Count kMeasuredQueryValues = 2048;
 /// A prefilter pays at the first depth where the unread codes alone stay under a share of the threshold. A
 /// threshold under kHighCosine lies among the scores of many atoms, which leaves less room.
 constexpr double kHighCosine = 0.5;
@@ -227,5 +246,7 @@ constexpr int kSplitSteps = 4;
 constexpr Count kLeastSplitSample = 32;
 constexpr Count kMostSplitSample = 256;
 constexpr Count kSplitPrefetch = 6;
+/// One thread orders a part of up to so many atoms to the end.
+constexpr Count kMostOrderedAtOnce = 4096;
 
 }  // namespace ensc::tuning

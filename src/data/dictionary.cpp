@@ -165,6 +165,7 @@ void set_scales(const Communicator& comm, Dictionary& dictionary, bool unit_leng
   dictionary.scales = team.allocate<double>(atoms.count);
   atoms.scales = dictionary.scales.get();
   std::atomic<double> longest = 0;
+  std::atomic<bool> are_short = !atoms.is_sparse() && bytes_of(atoms.type) <= 2;
   team.for_blocks(atoms.count, 1024, [&](Range rows) {
     with_type(atoms.type, [&]<class T>(T) {
       for (Index i = rows.begin; i < rows.end; ++i) {
@@ -175,6 +176,7 @@ void set_scales(const Communicator& comm, Dictionary& dictionary, bool unit_leng
         std::array<double, 4> squares{};
         for (Index k = 0; k < std::ssize(row); ++k) squares[k % 4] += static_cast<double>(row[k]) * row[k];
         const double stored = std::sqrt(squares[0] + squares[1] + squares[2] + squares[3]);
+        if (stored > Atoms::kLongestShortRow) are_short = false;
         const double length = unit_length ? 1 : std::scalbn(stored, exponent);
         dictionary.scales[i] = stored == 0 || length < 1e-100 ? 0
                                : unit_length                  ? 1 / stored
@@ -185,6 +187,7 @@ void set_scales(const Communicator& comm, Dictionary& dictionary, bool unit_leng
     });
   });
   atoms.longest = comm.max(longest);
+  atoms.is_short = comm.total(are_short ? 0 : 1) == 0;
 }
 
 }  // namespace ensc

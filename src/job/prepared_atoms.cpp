@@ -1,14 +1,10 @@
 #include "job/prepared_atoms.hpp"
 
 #include "comm/node_team.hpp"
-#include "core/sampling.hpp"
 #include "core/slacks.hpp"
-#include "job/sample_solve.hpp"
-#include "products/product_index.hpp"
+#include "indexing/local_solver.hpp"
 #include "schedule/solution_router.hpp"
-#include "screen/screen.hpp"
 #include "solver/ridge.hpp"
-#include "solver/violation.hpp"
 
 namespace ensc {
 namespace {
@@ -17,45 +13,33 @@ namespace {
 constexpr Index kLeastSampledJob = 10'000;
 constexpr Index kSampleParts = 2;
 constexpr Index kSamplePart = 8;
-constexpr Index kMeasuredPoints = 128;
 constexpr double kLongJobSeconds = 600;
 /// No machine takes that long over fewer products of values per thread.
 constexpr double kLeastLongJob = 5e12;
 
 }  // namespace
 
-Problem PreparedAtoms::problem(const Model& model, Search search) {
+Problem PreparedAtoms::problem(const Model& model) {
   job_.clock.enter("prepare");
   NodeTeam team(job_.comm);
-  if (!index_) {
-    // A few targets would not repay a large table.
-    if (!targets_ || 4 * targets_->count >= atoms_.count || atoms_.count <= tuning::kMostTabulatedAtoms)
-      table_ = GramTable(atoms_, team);
-    if (atoms_.is_sparse() || (!table_.empty() && !targets_ && model.method != Method::omp)) {
-      index_ = std::make_unique<ProductIndex>(atoms_, slots_, table_);
-    } else {
-      index_ = std::make_unique<Screen>(atoms_, slots_, team);
-    }
-  }
-  const bool is_local = search == Search::local && std::ssize(slots_) > Neighbourhoods::kMostAtoms;
-  if (is_local && !neighbourhoods_) neighbourhoods_.emplace(atoms_, slots_, team);
-  if (model.method == Method::elastic_net && model.lambda < 1 && !std::exchange(sought_low_rank_, true))
-    low_rank_ = LowRankPart(atoms_, team);
-  return {*index_,
-          table_,
-          low_rank_,
-          targets_.value_or(atoms_),
-          !targets_,
-          model,
-          is_local ? &*neighbourhoods_ : nullptr};
+  if (!indexed_) indexed_.emplace(atoms_, slots_, targets_, model, team);
+  return indexed_->problem(model);
+}
+
+bool PreparedAtoms::is_local(Search search) const {
+  return search == Search::local && std::ssize(slots_) > tuning::kMostSearchedWhole;
 }
 
 BatchSolver PreparedAtoms::solver(const Model& model, Search search) {
-  if (!has_closed_form(model)) return pursuit_solver(problem(model, search));
+  job_.clock.enter("prepare");
+  if (is_local(search)) {
+    if (!neighbourhoods_) neighbourhoods_.emplace(job_.comm, atoms_, slots_);
+    return local_solver(*neighbourhoods_, model);
+  }
+  if (!has_closed_form(model)) return pursuit_solver(problem(model));
   if (!targets_)
     job_.comm.note(fmt::format(
         "with lambda 0 (LSR) rows are dense, so each keeps its {} largest entries (`nonzeros`)", model.nonzeros));
-  job_.clock.enter("prepare");
   NodeTeam team(job_.comm);
   return closed_form_solver(atoms_, slots_, targets_, model, team);
 }
@@ -65,14 +49,27 @@ std::vector<Solution> PreparedAtoms::solve(const BatchSolver& solver, const Work
   return solve_all(job_.comm, solver, workload, job_.journal);
 }
 
+std::span<const Id> PreparedAtoms::targets_in_order(Search search) const {
+  return is_local(search) ? neighbourhoods_->targets() : slots_;
+}
+
 double PreparedAtoms::sample_support(const Model& model, Search search) {
   if (has_closed_form(model)) return model.nonzeros;
+  const auto key = std::tuple(model.lambda, model.alpha, model.gamma, is_local(search));
+  if (const auto known = supports_.find(key); known != supports_.end()) return known->second;
   const BatchSolver batch = solver(model, search);
   std::atomic<Index> nonzeros = 0;
   job_.comm.share(kSampleParts, [&](Index part) {
-    nonzeros += count_sample_nonzeros(batch, slots_, kSamplePart, 1, static_cast<double>(part) / kSampleParts);
+    nonzeros += count_sample_nonzeros(batch, targets_in_order(search), kSamplePart, 1,
+                                      static_cast<double>(part) / kSampleParts);
   });
-  return static_cast<double>(job_.comm.total(nonzeros)) / (kSampleParts * kSamplePart);
+  return supports_[key] = static_cast<double>(job_.comm.total(nonzeros)) / (kSampleParts * kSamplePart);
+}
+
+SolveForecast PreparedAtoms::forecast(const Model& model, Search search) {
+  const BatchSolver batch = solver(model, search);
+  // A local search is at its speed only with many targets from each cell.
+  return forecast_solve(job_.comm, batch, targets_in_order(search), is_local(search) ? tuning::kMostCellAtoms : 1);
 }
 
 void PreparedAtoms::mention_local_search(const Model& model) {
@@ -83,9 +80,9 @@ void PreparedAtoms::mention_local_search(const Model& model) {
   if (model.method == Method::omp || has_closed_form(model) ||
       work < kLeastLongJob * static_cast<double>(comm.total_threads()))
     return;
-  const double exact = forecast_solve(comm, solver(model), slots_, Search::exact).seconds;
+  const double exact = forecast(model, Search::exact).seconds;
   if (exact < kLongJobSeconds) return;
-  const double local = forecast_solve(comm, solver(model, Search::local), slots_, Search::local).seconds;
+  const double local = forecast(model, Search::local).seconds;
   comm.warn(Note::Topic::long_job, fmt::format("the exact solve will take about {:.0f} minutes; `search` local, "
                                                "which is approximate, would take about {:.1f}",
                                                exact / 60, local / 60));
@@ -106,39 +103,33 @@ std::vector<Solution> PreparedAtoms::solve(const SolveRequest& request) {
   const std::string name =
       fmt::format("{}solve{}{}", request.search == Search::local ? "local " : "",
                   model.alpha ? fmt::format(" at alpha {}", *model.alpha) : "", request.purpose);
-  return solve(solver(model, request.search), {slots_, atoms_.count, name, request.starts});
+  const BatchSolver batch = solver(model, request.search);
+  const Workload workload{targets_in_order(request.search), atoms_.count, name, request.starts};
+  return is_local(request.search) ? solve_by_cell(batch, workload) : solve(batch, workload);
 }
 
-void PreparedAtoms::measure_sample(const Model& model, std::vector<Solution>& solutions) {
-  const Problem whole = problem(model);
-  job_.clock.enter("solve");
-  const Range mine = Partition(job_.comm, std::ssize(slots_)).mine();
-  std::vector<const Solution*> sample;
-  for (const Id slot : spread_sample(first_ids(std::ssize(slots_)), kMeasuredPoints)) {
-    if (mine.contains(slot)) sample.push_back(&solutions[slot - mine.begin]);
+/// The starts and the solutions go by slot, but the workload goes by turn.
+std::vector<Solution> PreparedAtoms::solve_by_cell(const BatchSolver& solver, Workload workload) {
+  const std::span<const Id> places = neighbourhoods_->places();
+  const Index count = std::ssize(places);
+  std::vector<Solution> starts;
+  if (workload.starts != nullptr) {
+    std::vector<Id> turns(count);
+    for (Id turn = 0; turn < count; ++turn) turns[places[turn]] = turn;
+    starts = renumber_slots(job_.comm, *workload.starts, turns, count);
+    workload.starts = &starts;
   }
-  std::vector<double> violations;
-  job_.comm.together([&] { violations = measure_violations(whole, sample); });
-  for (Solution& solution : solutions) solution.facts.violation = NAN;
-  for (std::size_t i = 0; i < sample.size(); ++i)
-    solutions[sample[i] - solutions.data()].facts.violation = violations[i];
+  workload.run_end = [&](Index turn) { return neighbourhoods_->cell_at(turn).end; };
+  return renumber_slots(job_.comm, solve(solver, workload), places, count);
 }
 
 Coefficients collect_coefficients(const Communicator& comm, std::vector<Solution> solutions,
                                   std::span<const Id> targets, Index count, Index atoms, Search search) {
-  const Partition partition(comm, count);
-  const Range mine = partition.mine();
-  SolutionRouter router(comm, partition);
-  for (Solution& solution : solutions) {
-    solution.facts.slot = targets[solution.facts.slot];
-    router.send(std::move(solution));
-  }
-  solutions = {};
-  const std::vector<Solution> own = router.deliver();
+  const std::vector<Solution> own = renumber_slots(comm, std::move(solutions), targets, count);
   Coefficients result;
   result.targets = count;
   result.atoms = atoms;
-  result.first = mine.begin;
+  result.first = Partition(comm, count).mine().begin;
   for (const Solution& solution : own) result.nonzeros += std::ssize(solution.atoms);
   result.rows.indices.reserve(result.nonzeros);
   result.rows.values.reserve(result.nonzeros);

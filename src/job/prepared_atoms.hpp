@@ -1,8 +1,13 @@
 #pragma once
 
+#include <map>
+
 #include "comm/partition.hpp"
 #include "core/model.hpp"
+#include "indexing/indexed_atoms.hpp"
+#include "indexing/neighbourhoods.hpp"
 #include "job/job.hpp"
+#include "job/sample_solve.hpp"
 #include "points/points.hpp"
 #include "schedule/dispatch.hpp"
 #include "solver/batch.hpp"
@@ -26,30 +31,33 @@ class PreparedAtoms {
       : job_(job), atoms_(atoms), slots_(slots), targets_(targets) {}
 
   /// The first call packs the dictionary. Both must not outlive this.
-  Problem problem(const Model& model, Search search = Search::exact);
+  Problem problem(const Model& model);
   BatchSolver solver(const Model& model, Search search = Search::exact);
 
   /// The solutions of this rank's share of the slots.
   std::vector<Solution> solve(const BatchSolver& solver, const Workload& workload);
   /// After a local search, their violations are those among the atoms that they could use.
   std::vector<Solution> solve(const SolveRequest& request);
-  /// Gives a sample of local solutions their true violations, and the rest NaN.
-  void measure_sample(const Model& model, std::vector<Solution>& solutions);
   /// The mean support of a few solutions.
   double sample_support(const Model& model, Search search);
+  SolveForecast forecast(const Model& model, Search search);
   /// Notes how long a local search would take, if the exact solve would take over ten minutes.
   void mention_local_search(const Model& model);
 
  private:
+  [[nodiscard]] bool is_local(Search search) const;
+  /// As the solver of that search numbers them, once it exists.
+  [[nodiscard]] std::span<const Id> targets_in_order(Search search) const;
+  std::vector<Solution> solve_by_cell(const BatchSolver& solver, Workload workload);
+
   Job& job_;
   Atoms atoms_;
   std::span<const Id> slots_;
   std::optional<Atoms> targets_;
-  GramTable table_;
-  std::unique_ptr<SearchIndex> index_;
+  std::optional<IndexedAtoms> indexed_;
   std::optional<Neighbourhoods> neighbourhoods_;
-  LowRankPart low_rank_;
-  bool sought_low_rank_ = false;
+  /// Sampled so far, by lambda, alpha, gamma, and whether the search was local.
+  std::map<std::tuple<double, std::optional<double>, std::optional<double>, bool>, double> supports_;
 };
 
 /// Moves solutions from the owners of their slots to the owners of their targets, among `count` in all.

@@ -20,14 +20,12 @@ Index count_sample_nonzeros(const BatchSolver& solver, std::span<const Id> ids, 
     tasks[i].target = ids[tasks[i].start.facts.slot];
   }
   Index nonzeros = 0;
-  for (const Solution& solution : solve_here(solver, tasks)) nonzeros += std::ssize(solution.atoms);
+  for (const Solution& solution : solve_here(solver, std::move(tasks))) nonzeros += std::ssize(solution.atoms);
   return nonzeros;
 }
 
 SolveForecast forecast_solve(const Communicator& comm, const BatchSolver& solver, std::span<const Id> ids,
-                             Search search) {
-  // A local search is at its speed only with many targets from each cell.
-  const Index least_run = search == Search::local ? Neighbourhoods::kCellAtoms : 1;
+                             Index least_run) {
   for (Index count = 4;; count *= 4) {
     count = std::min(count, std::ssize(ids));
     std::atomic<Index> nonzeros = 0;

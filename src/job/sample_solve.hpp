@@ -18,6 +18,6 @@ struct SolveForecast {
 /// Collective. Every thread solves runs of neighbouring slots, as in the job. The sample grows until it is long
 /// enough to time.
 SolveForecast forecast_solve(const Communicator& comm, const BatchSolver& solver, std::span<const Id> ids,
-                             Search search);
+                             Index least_run);
 
 }  // namespace ensc

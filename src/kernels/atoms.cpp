@@ -1,6 +1,7 @@
 #include "kernels/atoms.hpp"
 
 #include <bit>
+#include <cmath>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/atoms.cpp"
@@ -66,16 +67,27 @@ void load_double(const Atoms& atoms, Atoms::Ids ids, Block<double> out) {
   });
 }
 
+/// Adding 1.5 * 2^23 leaves the nearest whole number in the low bits.
+HWY_INLINE std::int16_t to_short(float value) {
+  return static_cast<std::int16_t>(std::bit_cast<std::int32_t>(value + 0x1.8p23F));
+}
+
 void load_short(const Atoms& atoms, Atoms::Ids ids, double step, Block<std::int16_t> out) {
   const int64_t dimension = atoms.dimension;
   visit_rows(atoms, ids, [&](int64_t i, const auto* row, double scale, const auto* later) HWY_ATTR {
     prefetch_part(later, 0, dimension);
     std::int16_t* HWY_RESTRICT to = out.row(i);
     const auto factor = static_cast<float>(scale / step);
-    // Adding this leaves the nearest whole number in the low bits.
-    constexpr float shifter = 0x1.8p23F;
-    for (int64_t k = 0; k < dimension; ++k)
-      to[k] = static_cast<std::int16_t>(std::bit_cast<std::int32_t>(factor * static_cast<float>(row[k]) + shifter));
+    for (int64_t k = 0; k < dimension; ++k) to[k] = to_short(factor * static_cast<float>(row[k]));
+  });
+}
+
+void load_unscaled(const Atoms& atoms, Atoms::Ids ids, Block<std::int16_t> out) {
+  const int64_t dimension = atoms.dimension;
+  visit_rows(atoms, ids, [&](int64_t i, const auto* row, double /*scale*/, const auto* later) HWY_ATTR {
+    prefetch_part(later, 0, dimension);
+    std::int16_t* HWY_RESTRICT to = out.row(i);
+    for (int64_t k = 0; k < dimension; ++k) to[k] = static_cast<std::int16_t>(row[k]);
   });
 }
 
@@ -115,11 +127,52 @@ void dot_rows(const Atoms& atoms, Atoms::Ids ids, const double* vector, double* 
   with_type(atoms.type, [&]<class From>(From) HWY_ATTR { dot_typed<double, From>(atoms, ids, vector, products); });
 }
 
-void dot_coarsely(const Atoms& atoms, Atoms::Ids ids, const double* vector, float* scratch, double* products) {
+/// A vector of a short row, as pairs of 16-bit values.
+template <class From>
+HWY_INLINE Vec<std::int32_t> pairs_at(const From* from) {
+  const auto raw = hn::LoadU(hn::Rebind<From, hn::ScalableTag<std::int16_t>>(), from);
+  if constexpr (sizeof(From) == 2) {
+    return hn::BitCast(kTag<std::int32_t>, raw);
+  } else {
+    return hn::BitCast(kTag<std::int32_t>, hn::PromoteTo(kTag<std::int16_t>, raw));
+  }
+}
+
+template <class From>
+HWY_INLINE void dot_short(const Atoms& atoms, Atoms::Ids ids, const double* vector, std::int16_t* shorts,
+                          double* products) {
+  constexpr auto lanes = kLanes<std::int16_t>;
+  const int64_t dimension = atoms.dimension;
+  const double step = std::max(std::sqrt(dot(vector, vector, dimension)), 1e-300) / Atoms::kLongestShortRow;
+  const double per_step = 1 / step;
+  for (int64_t k = 0; k < dimension; ++k) shorts[k] = to_short(static_cast<float>(per_step * vector[k]));
+  // The last vector of a row overlaps the one before, where it meets zeros.
+  const int64_t last = dimension - lanes;
+  const auto ending = hn::BitCast(
+      kTag<std::int32_t>, hn::IfThenZeroElse(hn::FirstN(kTag<std::int16_t>, lanes - 1 - (dimension - 1) % lanes),
+                                             hn::LoadU(kTag<std::int16_t>, shorts + last)));
+  auto visit = [&](int64_t i, const From* row, double scale, const From* later) HWY_ATTR {
+    auto sums = add_pair<false>(hn::Zero(kTag<std::int32_t>), pairs_at(row + last), ending);
+    for (int64_t k = 0; k < last; k += lanes) {
+      __builtin_prefetch(later + k);
+      sums = add_pair<false>(sums, pairs_at(row + k), pairs_at(shorts + k));
+    }
+    __builtin_prefetch(later + last);
+    products[i] = scale * step * sum_lanes<std::int32_t>(sums);
+  };
+  visit_typed<From>(atoms, ids, visit);
+}
+
+void dot_coarsely(const Atoms& atoms, Atoms::Ids ids, const double* vector, CoarseVector& scratch,
+                  double* products) {
   with_type(atoms.type, [&]<class From>(From) HWY_ATTR {
+    if constexpr (sizeof(From) < 4 && kLanes < float >> 1) {
+      if (atoms.is_short && atoms.dimension >= kLanes<std::int16_t>)
+        return dot_short<From>(atoms, ids, vector, scratch.shorts.data(), products);
+    }
     if constexpr (sizeof(From) < 4 || std::is_same_v<From, float>) {
-      std::copy_n(vector, atoms.dimension, scratch);
-      dot_typed<float, From>(atoms, ids, scratch, products);
+      std::copy_n(vector, atoms.dimension, scratch.floats.data());
+      dot_typed<float, From>(atoms, ids, scratch.floats.data(), products);
     } else {
       HWY_NAMESPACE::dot_rows(atoms, ids, vector, products);
     }
@@ -205,6 +258,7 @@ namespace ensc {
 namespace kernels {
 HWY_EXPORT(load_double);
 HWY_EXPORT(load_short);
+HWY_EXPORT(load_unscaled);
 HWY_EXPORT(dot_rows);
 HWY_EXPORT(dot_coarsely);
 HWY_EXPORT(subtract_rows);
@@ -224,6 +278,7 @@ void Atoms::load(Ids ids, Block<double> out) const {
 void Atoms::load(Ids ids, double step, Block<std::int16_t> out) const {
   ENSC_DISPATCH(load_short)(*this, ids, step, out);
 }
+void Atoms::load_stored(Ids ids, Block<std::int16_t> out) const { ENSC_DISPATCH(load_unscaled)(*this, ids, out); }
 void Atoms::dot(Ids ids, const double* vector, double* products) const {
   if (!is_sparse()) return ENSC_DISPATCH(dot_rows)(*this, ids, vector, products);
   with_type(type, [&]<class T>(T) {
@@ -240,7 +295,7 @@ void Atoms::dot(Ids ids, const double* vector, double* products) const {
     }
   });
 }
-void Atoms::coarse_dot(Ids ids, const double* vector, float* scratch, double* products) const {
+void Atoms::coarse_dot(Ids ids, const double* vector, CoarseVector& scratch, double* products) const {
   is_sparse() ? dot(ids, vector, products) : ENSC_DISPATCH(dot_coarsely)(*this, ids, vector, scratch, products);
 }
 void Atoms::subtract(Ids ids, const double* weights, double* vector) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "kernels/dense.hpp"
 
@@ -37,14 +38,26 @@ inline std::int64_t bytes_of(Stored type) {
   return with_type(type, [](auto zero) { return sizeof zero; });
 }
 
+/// Room for a vector in fewer bits.
+struct CoarseVector {
+  explicit CoarseVector(std::int64_t dimension) : floats(dimension), shorts(dimension) {}
+
+  std::vector<float> floats;
+  std::vector<std::int16_t> shorts;
+};
+
 /// A view of vectors kept in a narrow type: atom i is scales[i] times row i of the data, which is dense or sparse.
 struct Atoms {
+  static constexpr double kLongestShortRow = 32767;
+
   const void* data = nullptr;
   Stored type = Stored::float64;
   std::int64_t count = 0;
   std::int64_t dimension = 0;
   const double* scales = nullptr;
   double longest = 1;  ///< no atom is longer
+  /// The rows are dense whole numbers, no longer than kLongestShortRow, so their products are exact in 32 bits.
+  bool is_short = false;
 
   /// If it is sparse, row i has the values from offsets[i] to offsets[i + 1], for these ascending features.
   const std::int64_t* offsets = nullptr;
@@ -70,10 +83,12 @@ struct Atoms {
   void load(Ids ids, kernels::Block<double> out) const;
   /// The same for dense atoms, rounded to whole multiples of `step`, which must leave them within 16 bits.
   void load(Ids ids, double step, kernels::Block<std::int16_t> out) const;
+  /// Short atoms, without their scales.
+  void load_stored(Ids ids, kernels::Block<std::int16_t> out) const;
   /// products[i] = atom ids[i] . vector, in float64.
   void dot(Ids ids, const double* vector, double* products) const;
-  /// The same, in float32 where that is quicker. `scratch` has room for the vector.
-  void coarse_dot(Ids ids, const double* vector, float* scratch, double* products) const;
+  /// The same, in 16 or 32 bits where that is quicker.
+  void coarse_dot(Ids ids, const double* vector, CoarseVector& scratch, double* products) const;
   /// vector -= the sum of weights[i] * atom ids[i], in float64.
   void subtract(Ids ids, const double* weights, double* vector) const;
   /// out = the sparse atoms, without their scales, times `columns`, whose aligned rows fill a cache line.

@@ -15,13 +15,6 @@ namespace ensc::kernels::HWY_NAMESPACE {
 using std::int32_t;
 using std::int64_t;
 
-HWY_INLINE double largest_magnitude(std::span<const double> values) {
-  auto most = hn::Zero(kTag<double>);
-  for (int64_t k = 0; k < std::ssize(values); k += kLanes<double>)
-    most = hn::Max(most, hn::Abs(load_first(&values[k], std::min(kLanes<double>, std::ssize(values) - k))));
-  return hn::GetLane(hn::MaxOfLanes(kTag<double>, most));
-}
-
 /// Returns the length of the rounding error.
 HWY_INLINE double round_scaled(std::span<const double> values, double scale, std::int8_t* HWY_RESTRICT codes) {
   constexpr auto d = kTag<double>;

@@ -133,8 +133,12 @@ void gram_double(Block<const double> rows, Block<double> out, int64_t known) {
   all_dots<true>(rows, rows, out, known);
 }
 
-/// Stores `scale` times the totals of four vectors.
-HWY_INLINE void store_totals(const Vec<std::int32_t>* sums, double scale, double* out) {
+void row_peaks(Block<const double> rows, double* peaks) {
+  for (int64_t i = 0; i < rows.rows; ++i) peaks[i] = largest_magnitude({rows.row(i), rows.row(i) + rows.columns});
+}
+
+/// Stores the totals of four vectors, each times `scale` and its own of the `others`.
+HWY_INLINE void store_totals(const Vec<std::int32_t>* sums, double scale, const double* others, double* out) {
   constexpr auto d = kTag<std::int32_t>;
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
   // Each step adds neighbours while it transposes.
@@ -149,18 +153,19 @@ HWY_INLINE void store_totals(const Vec<std::int32_t>* sums, double scale, double
     return hn::Add(hn::LowerHalf(half, vector), hn::UpperHalf(half, vector));
   };
   const hn::FixedTag<double, 4> four;
+  const auto factors = hn::Mul(hn::Set(four, scale), hn::LoadU(four, others));
 #if HWY_TARGET == HWY_AVX2
-  hn::StoreU(hn::Mul(hn::PromoteTo(four, halve(blocks)), hn::Set(four, scale)), four, out);
+  hn::StoreU(hn::Mul(hn::PromoteTo(four, halve(blocks)), factors), four, out);
 #else
-  hn::StoreU(hn::Mul(hn::PromoteTo(four, halve(halve(blocks))), hn::Set(four, scale)), four, out);
+  hn::StoreU(hn::Mul(hn::PromoteTo(four, halve(halve(blocks))), factors), four, out);
 #endif
 #else
-  for (int c = 0; c < 4; ++c) out[c] = scale * hn::GetLane(hn::SumOfLanes(d, sums[c]));
+  for (int c = 0; c < 4; ++c) out[c] = scale * others[c] * hn::GetLane(hn::SumOfLanes(d, sums[c]));
 #endif
 }
 
 template <bool Vnni>
-void gram_of_shorts(Block<const std::int16_t> rows, double step, Block<double> out, int64_t known) {
+void gram_of_shorts(Block<const std::int16_t> rows, const double* scales, Block<double> out, int64_t known) {
   constexpr int height = kHas32Registers ? 4 : 2;
   const auto load = [&](int64_t row, int64_t k) HWY_ATTR {
     return hn::Load(kTag<std::int32_t>,
@@ -180,7 +185,8 @@ void gram_of_shorts(Block<const std::int16_t> rows, double step, Block<double> o
             ENSC_UNROLL for (int c = 0; c < 4; ++c) sums[r][c] = add_pair<Vnni>(sums[r][c], own, others[c]);
           }
         }
-        ENSC_UNROLL for (int r = 0; r < height; ++r) store_totals(sums[r], step * step, &out(i + r, j));
+        ENSC_UNROLL for (int r = 0; r < height; ++r)
+            store_totals(sums[r], scales[i + r], scales + j, &out(i + r, j));
       }
     }
   }
@@ -189,9 +195,9 @@ void gram_of_shorts(Block<const std::int16_t> rows, double step, Block<double> o
   }
 }
 
-void gram_short(Block<const std::int16_t> rows, double step, Block<double> out, int64_t known) {
+void gram_short(Block<const std::int16_t> rows, const double* scales, Block<double> out, int64_t known) {
   // NOLINTNEXTLINE(misc-redundant-expression): the two are the same only where there is no VNNI
-  (instruction_set().vnni ? gram_of_shorts<kMayHaveVnni> : gram_of_shorts<false>)(rows, step, out, known);
+  (instruction_set().vnni ? gram_of_shorts<kMayHaveVnni> : gram_of_shorts<false>)(rows, scales, out, known);
 }
 
 }  // namespace ensc::kernels::HWY_NAMESPACE
@@ -203,6 +209,7 @@ namespace ensc::kernels {
 
 HWY_EXPORT(multiply_add);
 HWY_EXPORT(row_products);
+HWY_EXPORT(row_peaks);
 HWY_EXPORT(gram_double);
 HWY_EXPORT(gram_short);
 
@@ -211,7 +218,7 @@ void multiply_add(double scale, Factor left, Block<const double> right, Block<do
 }
 
 void row_products(Block<const double> left, Block<const double> right, Block<double> out) {
-  constexpr std::int64_t least_long = 48;
+  constexpr std::int64_t least_long = 64;
   if (left.columns >= least_long) return ENSC_DISPATCH(row_products)(left, right, out);
   // Short rows would spend their time adding up lanes, so multiply by a transposed copy.
   constexpr std::int64_t band = 128;
@@ -227,12 +234,14 @@ void row_products(Block<const double> left, Block<const double> right, Block<dou
   }
 }
 
+void row_peaks(Block<const double> rows, double* peaks) { ENSC_DISPATCH(row_peaks)(rows, peaks); }
+
 void gram(Block<const double> rows, Block<double> out, std::int64_t known) {
   rows.columns >= 32 ? ENSC_DISPATCH(gram_double)(rows, out, known) : row_products(rows, rows, out);
 }
 
-void gram(Block<const std::int16_t> rows, double step, Block<double> out, std::int64_t known) {
-  ENSC_DISPATCH(gram_short)(rows, step, out, known);
+void gram(Block<const std::int16_t> rows, const double* scales, Block<double> out, std::int64_t known) {
+  ENSC_DISPATCH(gram_short)(rows, scales, out, known);
 }
 
 }  // namespace ensc::kernels

@@ -35,11 +35,15 @@ void multiply_add(double scale, Factor left, Block<const double> right, Block<do
 /// out = left * right'.
 void row_products(Block<const double> left, Block<const double> right, Block<double> out);
 
+/// The largest magnitude in each row.
+void row_peaks(Block<const double> rows, double* peaks);
+
 /// out = rows * rows'. The products among the first `known` rows, a multiple of 4, may be left as they are.
 void gram(Block<const double> rows, Block<double> out, std::int64_t known = 0);
 
-/// The same, scaled by the square of `step`, for rows shorter than 2^15.5. They must be aligned, and padded with
-/// zeros to a multiple of 32 values. `out` needs room for its size rounded up to a multiple of 4.
-void gram(Block<const std::int16_t> rows, double step, Block<double> out, std::int64_t known);
+/// The same for rows shorter than 2^15.5, whose sums are exact, times the two rows' `scales`. The rows must be
+/// aligned, and padded with zeros to a multiple of 32 values. `scales` and `out` need room for their sizes rounded
+/// up to a multiple of 4.
+void gram(Block<const std::int16_t> rows, const double* scales, Block<double> out, std::int64_t known);
 
 }  // namespace ensc::kernels

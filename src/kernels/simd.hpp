@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 
 #include "kernels/isa.hpp"
 
@@ -99,6 +100,14 @@ HWY_INLINE Vec<std::int32_t> add_pair(Vec<std::int32_t> sums, Vec<std::int32_t> 
   return hn::Add(hn::Add(sums, hn::Mul(low(one), low(other))),
                  hn::Mul(hn::ShiftRight<16>(one), hn::ShiftRight<16>(other)));
 #endif
+}
+
+HWY_INLINE double largest_magnitude(std::span<const double> values) {
+  constexpr auto d = kTag<double>;
+  const std::int64_t whole = std::ssize(values) / kLanes<double> * kLanes<double>;
+  auto most = hn::Abs(load_first(values.data() + whole, std::ssize(values) - whole));
+  for (std::int64_t k = 0; k < whole; k += kLanes<double>) most = hn::Max(most, hn::Abs(hn::LoadU(d, &values[k])));
+  return hn::GetLane(hn::MaxOfLanes(d, most));
 }
 
 HWY_INLINE double dot(const double* a, const double* b, std::int64_t count) {

@@ -3,7 +3,6 @@
 #include "choice/alpha_walk.hpp"
 #include "choice/selection.hpp"
 #include "job/open_points.hpp"
-#include "job/sample_solve.hpp"
 
 namespace ensc {
 namespace {
@@ -11,7 +10,6 @@ namespace {
 /// The spectral step cannot be sampled. These are typical seconds per point and graph, and per eigenvector.
 constexpr double kGraphSeconds = 3e-6;
 constexpr double kEigenvectorSeconds = 1e-6;
-constexpr int kUsualClusters = 20;
 
 }  // namespace
 
@@ -27,15 +25,15 @@ Estimate estimate_job(Job& job, const PointSource& source, const ClusterOptions&
   const std::vector<Model>& models = plan.models;
   Estimate estimate;
   const double share = static_cast<double>(points.ids().size()) / static_cast<double>(comm.total_threads());
+  for (const Search search : {plan.search, options.search}) prepared.solver(models[0], search);
+  estimate.seconds = comm.max(clock.seconds());
   std::vector<rules::Step> steps;
   for (const Model& model : models) {
-    const BatchSolver solver = prepared.solver(model, plan.search);
-    if (&model == models.data()) estimate.seconds = comm.max(clock.seconds());
-    const SolveForecast sample = forecast_solve(comm, solver, points.ids(), plan.search);
+    const SolveForecast sample = prepared.forecast(model, plan.search);
     estimate.seconds += sample.seconds;
     if (models.size() > 1) estimate.alphas.push_back(*model.alpha);
     if (clustering) {
-      const int clusters = options.clusters.value_or(kUsualClusters);
+      const int clusters = options.clusters.value_or(rules::kUsualClusters);
       const std::size_t graphs =
           rules::spectral_trials(options, clusters).size() + rules::community_affinities(options).size();
       estimate.seconds += share * static_cast<double>(graphs) * (kGraphSeconds + kEigenvectorSeconds * clusters);
@@ -45,8 +43,7 @@ Estimate estimate_job(Job& job, const PointSource& source, const ClusterOptions&
     if (!rules::walks_on(steps)) break;
   }
   const Model& last = models[steps.size() - 1];
-  if (plan.search != options.search)
-    estimate.seconds += forecast_solve(comm, prepared.solver(last), points.ids(), Search::exact).seconds;
+  if (plan.search != options.search) estimate.seconds += prepared.forecast(last, Search::exact).seconds;
   if (options.search == Search::exact) prepared.mention_local_search(last);
   MemoryNeed need = points.points().need;
   const double expected = budget::expected_support(options.model, points.count(), points.atoms().dimension);

@@ -2,6 +2,7 @@
 
 #include "job/open_points.hpp"
 #include "job/prepared_atoms.hpp"
+#include "job/true_violations.hpp"
 #include "job/validate.hpp"
 
 namespace ensc {
@@ -14,8 +15,9 @@ Coefficients solve_points(Job& job, const PointSource& source, const SolveOption
   {
     PreparedAtoms prepared(job, points.atoms(), points.ids());
     solutions = prepared.solve({model, options.search, nullptr, false, ""});
-    if (options.search == Search::local) prepared.measure_sample(model, solutions);
   }
+  if (options.search == Search::local)
+    measure_true_violations(job.comm, points.atoms(), points.ids(), model.lambda, solutions);
   job.clock.enter("collect");
   Coefficients result = points.in_input_order(std::move(solutions), model, options.search);
   result.phases = job.clock.report();

@@ -2,9 +2,25 @@
 
 #include "core/sampling.hpp"
 #include "core/tuning.hpp"
-#include "kernels/products.hpp"
+#include "kernels/short_rows.hpp"
 
 namespace ensc {
+namespace {
+
+/// Of dense atoms: a row for each of `left`, and a column for each of `right`.
+Matrix products_between(const Atoms& atoms, std::span<const Id> left, std::span<const Id> right) {
+  if (!atoms.is_short) return row_products(rows_of(atoms, left), rows_of(atoms, right));
+  const Index count = std::ssize(left) + std::ssize(right);
+  ShortRows both;
+  both.resize(count, atoms.dimension);
+  both.copy(0, atoms, right);
+  both.copy(std::ssize(right), atoms, left);
+  Matrix all(round_up(count, 4), round_up(count, 4));
+  both.multiply(block_of(all), std::ssize(right));
+  return all.block(std::ssize(right), 0, std::ssize(left), std::ssize(right));
+}
+
+}  // namespace
 
 GramTable::GramTable(const Atoms& atoms, Team& team) : count_(atoms.count) {
   if (!tuning::tabulates(atoms.count, atoms.dimension, atoms.is_sparse())) return;
@@ -15,21 +31,16 @@ GramTable::GramTable(const Atoms& atoms, Team& team) : count_(atoms.count) {
 void GramTable::fill_densely(const Atoms& atoms, Team& team) {
   Eigen::Map<Matrix> table(products_.get(), atoms.count, atoms.count);
   const std::vector<Id> ids = first_ids(atoms.count);
-  constexpr Index band = 48;
-  const Index bands = divide_up(atoms.count, band);
-  team.for_each(bands * bands, [&](Index pair) {
-    const Range rows = block_range(pair / bands, band, atoms.count);
-    const Range columns = block_range(pair % bands, band, atoms.count);
-    if (columns.begin > rows.begin) return;
-    Scratch<double> memory;
-    const auto both = memory.block(2 * band, atoms.dimension);
-    const auto left = both.part(0, 0, rows.size(), atoms.dimension);
-    const auto right = both.part(band, 0, columns.size(), atoms.dimension);
-    atoms.load(std::span(ids).subspan(rows.begin, rows.size()), left);
-    auto part = table.block(rows.begin, columns.begin, rows.size(), columns.size());
-    if (columns.begin == rows.begin) return kernels::gram(left, block_of(part));
-    atoms.load(std::span(ids).subspan(columns.begin, columns.size()), right);
-    kernels::row_products(left, right, block_of(part));
+  constexpr Index height = 48;
+  const Index width = atoms.is_short ? 4 * height : height;
+  const Index across = divide_up(atoms.count, width);
+  team.for_each(divide_up(atoms.count, height) * across, [&](Index block) {
+    const Range rows = block_range(block / across, height, atoms.count);
+    if (block % across * width >= rows.end) return;
+    const Range columns = block_range(block % across, width, rows.end);
+    const Matrix part = products_between(atoms, std::span(ids).subspan(rows.begin, rows.size()),
+                                         std::span(ids).subspan(columns.begin, columns.size()));
+    table.block(rows.begin, columns.begin, rows.size(), columns.size()) = part;
     table.block(columns.begin, rows.begin, columns.size(), rows.size()) = part.transpose();
   });
 }

@@ -1,7 +1,9 @@
 #include "products/product_index.hpp"
 
 #include "core/slacks.hpp"
+#include "core/tuning.hpp"
 #include "kernels/products.hpp"
+#include "kernels/tiles.hpp"
 
 namespace ensc {
 namespace {
@@ -10,36 +12,20 @@ constexpr Index kLanes = 16;
 
 class ProductSearcher final : public Searcher {
  public:
-  ProductSearcher(const SearchIndex& index, const GramTable& table, const Neighbourhoods* local)
-      : index_(index),
-        atoms_(index.atoms()),
-        table_(table),
-        local_(local),
-        ids_(index.ids().begin(), index.ids().end()) {
+  ProductSearcher(const SearchIndex& index, const GramTable& table)
+      : atoms_(index.atoms()), table_(table), ids_(index.ids().begin(), index.ids().end()) {
     std::ranges::sort(ids_);  // the order of memory
   }
 
   void search(std::span<Inquiry* const> inquiries) override {
-    for_each_cell(inquiries, local_, [&](Index cell, std::span<Inquiry* const> alike) {
-      if (local_ != nullptr && std::exchange(cell_, cell) != cell) take_neighbourhood();
-      std::vector<Inquiry*> waiting;
-      for (Inquiry* inquiry : alike)
-        suits_table(inquiry->query) ? search_table(*inquiry) : waiting.push_back(inquiry);
-      for (Index first = 0; first < std::ssize(waiting); first += kLanes)
-        search_sparse(std::span(waiting).subspan(first, std::min(kLanes, std::ssize(waiting) - first)));
-    });
+    std::vector<Inquiry*> waiting;
+    for (Inquiry* inquiry : inquiries)
+      suits_table(inquiry->query) ? search_table(*inquiry) : waiting.push_back(inquiry);
+    for (Index first = 0; first < std::ssize(waiting); first += kLanes)
+      search_sparse(std::span(waiting).subspan(first, std::min(kLanes, std::ssize(waiting) - first)));
   }
 
  private:
-  void take_neighbourhood() {
-    ids_.clear();
-    for (const Id tile : local_->tiles_of(cell_)) {
-      const Range places = block_range(tile, kernels::kTileAtoms, std::ssize(index_.ids()));
-      ids_.insert(ids_.end(), index_.ids().begin() + places.begin, index_.ids().begin() + places.end);
-    }
-    std::ranges::sort(ids_);
-  }
-
   [[nodiscard]] bool suits_table(const Query& query) const {
     return !table_.empty() && query.terms &&
            (!atoms_.is_sparse() || static_cast<double>(std::ssize(query.terms->atoms) * atoms_.count) <
@@ -117,11 +103,8 @@ class ProductSearcher final : public Searcher {
     hits.bounds.assign(bounds_.begin(), bounds_.begin() + probe.hit_count);
   }
 
-  const SearchIndex& index_;
   const Atoms& atoms_;
   const GramTable& table_;
-  const Neighbourhoods* local_;
-  Index cell_ = -1;
   std::vector<Id> ids_;  // to be searched, ascending
   std::vector<double> sums_;
   std::vector<double> ones_;
@@ -135,12 +118,12 @@ class ProductSearcher final : public Searcher {
 
 SearchIndex::Abilities ProductIndex::abilities() const {
   const bool reads_table = !table_.empty();
-  return {false, reads_table ? 0 : std::ssize(ids()) / tuning::kReserveShare, atoms().is_sparse() ? kLanes : 1};
+  return {false, true, reads_table ? 0 : std::ssize(ids()) / tuning::kReserveShare,
+          atoms().is_sparse() ? kLanes : 1};
 }
 
-std::unique_ptr<Searcher> ProductIndex::searcher(const std::atomic<bool>& /*halt*/,
-                                                 const Neighbourhoods* local) const {
-  return std::make_unique<ProductSearcher>(*this, table_, local);
+std::unique_ptr<Searcher> ProductIndex::searcher(const std::atomic<bool>& /*halt*/) const {
+  return std::make_unique<ProductSearcher>(*this, table_);
 }
 
 }  // namespace ensc

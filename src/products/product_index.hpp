@@ -15,8 +15,7 @@ class ProductIndex final : public SearchIndex {
       : SearchIndex(atoms, ids), table_(table) {}
 
   [[nodiscard]] Abilities abilities() const override;
-  [[nodiscard]] std::unique_ptr<Searcher> searcher(const std::atomic<bool>& halt,
-                                                   const Neighbourhoods* local) const override;
+  [[nodiscard]] std::unique_ptr<Searcher> searcher(const std::atomic<bool>& halt) const override;
 
  private:
   const GramTable& table_;

@@ -2,11 +2,13 @@
 
 namespace ensc {
 
-Coordinator::Coordinator(Index slots, const BitSet& done, int ranks, std::function<Index(Index)> owner_end)
+Coordinator::Coordinator(Index slots, const BitSet& done, int ranks, std::function<Index(Index)> owner_end,
+                         RunEnd run_end)
     : slots_(slots),
       done_(done),
       ranks_(ranks),
       owner_end_(std::move(owner_end)),
+      run_end_(std::move(run_end)),
       finished_(done.count()),
       unassigned_(slots - finished_) {}
 
@@ -17,7 +19,8 @@ Grant Coordinator::answer(const Request& request) {
   while (next_ < slots_ && done_.contains(next_)) ++next_;
   if (halted_ || next_ == slots_) return {{}, halted_ ? Grant::Outlook::halt : Grant::Outlook::exhausted};
   const Index fair = ranks_ == 1 ? unassigned_ : divide_up(unassigned_, 2 * Index{ranks_});
-  const Index end = std::min(next_ + std::min({request.wanted, fair, largest_grant}), owner_end_(next_));
+  const Index count = std::min({request.wanted, fair, largest_grant});
+  const Index end = count == 0 ? next_ : std::min(run_end_(std::min(next_ + count, slots_) - 1), owner_end_(next_));
   Range slots{next_, next_};
   while (slots.end < end && !done_.contains(slots.end)) ++slots.end;
   unassigned_ -= slots.size();

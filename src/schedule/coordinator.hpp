@@ -6,6 +6,10 @@
 
 namespace ensc {
 
+/// For a slot, the end of the run of slots that is best solved with it, by one thread.
+using RunEnd = std::function<Index(Index)>;
+inline Index alone(Index slot) { return slot + 1; }
+
 /// From a rank to the coordinator.
 struct Request {
   Index wanted = 0;       ///< slots; none for a mere report
@@ -24,8 +28,9 @@ struct Grant {
 class Coordinator {
  public:
   /// `done` marks the slots that need no solve. A grant never crosses `owner_end(its first slot)`, so that one rank
-  /// holds all its warm starts.
-  Coordinator(Index slots, const BitSet& done, int ranks, std::function<Index(Index)> owner_end);
+  /// holds all its warm starts. Otherwise it ends with a run, if it can.
+  Coordinator(Index slots, const BitSet& done, int ranks, std::function<Index(Index)> owner_end,
+              RunEnd run_end = alone);
 
   /// Grants shrink towards the end, so that ranks finish together. After one rank halts, every answer says so.
   Grant answer(const Request& request);
@@ -36,6 +41,7 @@ class Coordinator {
   const BitSet& done_;
   int ranks_;
   std::function<Index(Index)> owner_end_;
+  RunEnd run_end_;
   Index finished_;
   Index unassigned_;
   Index next_ = 0;

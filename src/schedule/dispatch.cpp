@@ -37,13 +37,14 @@ class Dispatch {
         workload_(workload),
         slots_(std::ssize(workload.targets)),
         ledger_(comm, workload.targets, workload.atoms, journal, workload.name),
-        coordinator_(slots_, ledger_.restored(), comm.size(),
-                     [this](Index slot) { return ledger_.partition().range(owner(slot)).end; }),
+        coordinator_(
+            slots_, ledger_.restored(), comm.size(),
+            [this](Index slot) { return ledger_.partition().range(owner(slot)).end; }, workload.run_end),
         in_flight_(std::clamp<Index>((slots_ - coordinator_.finished()) / (kLeastBatches * comm.total_threads()), 1,
                                      tuning::kMostInFlight)),
         client_(in_flight_ * comm.threads(), workload.starts != nullptr),
         mailbox_(comm),
-        workers_(solver, comm.threads(), in_flight_) {}
+        workers_(solver, comm.threads(), in_flight_, workload.run_end) {}
 
   std::vector<Solution> run() {
     if (const Index restored = coordinator_.finished(); restored > 0)

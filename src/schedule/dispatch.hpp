@@ -2,6 +2,7 @@
 
 #include "comm/communicator.hpp"
 #include "core/journal.hpp"
+#include "schedule/coordinator.hpp"
 #include "solver/feed.hpp"
 
 namespace ensc {
@@ -12,6 +13,7 @@ struct Workload {
   std::string name;             ///< for progress, and the journal's stage
   /// Solutions of this rank's slots to start from, on all ranks or none.
   const std::vector<Solution>* starts = nullptr;
+  RunEnd run_end = alone;
 };
 
 /// Solves every target, and returns the solutions of the slots that this rank owns. Collective.

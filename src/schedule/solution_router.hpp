@@ -28,4 +28,17 @@ class SolutionRouter {
   std::vector<Solution> own_;
 };
 
+/// Collective. Gives each solution the slot numbers[its slot], one of `count`, and returns those that this rank
+/// then owns.
+inline std::vector<Solution> renumber_slots(const Communicator& comm, std::vector<Solution> solutions,
+                                            std::span<const Id> numbers, Index count) {
+  SolutionRouter router(comm, Partition(comm, count));
+  for (Solution& solution : solutions) {
+    solution.facts.slot = numbers[solution.facts.slot];
+    router.send(std::move(solution));
+  }
+  solutions = std::vector<Solution>();
+  return router.deliver();
+}
+
 }  // namespace ensc

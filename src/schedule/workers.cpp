@@ -2,7 +2,8 @@
 
 namespace ensc {
 
-Workers::Workers(const BatchSolver& solver, int threads, Index in_flight) : running_(threads) {
+Workers::Workers(const BatchSolver& solver, int threads, Index in_flight, RunEnd run_end)
+    : run_end_(std::move(run_end)), running_(threads) {
   const auto work = [this, &solver, in_flight] {
     std::exception_ptr error;
     try {
@@ -10,7 +11,8 @@ Workers::Workers(const BatchSolver& solver, int threads, Index in_flight) : runn
         const std::lock_guard lock(mutex_);
         finished_.push_back(std::move(solution));
       };
-      solver({[&](bool wait) { return take(wait); }, give, in_flight, halt_});
+      std::deque<Task> claimed;
+      solver({[&](bool wait) { return take(wait, claimed); }, give, in_flight, halt_});
     } catch (...) {
       error = std::current_exception();
     }
@@ -28,13 +30,20 @@ Workers::Workers(const BatchSolver& solver, int threads, Index in_flight) : runn
   }
 }
 
-std::optional<Task> Workers::take(bool wait) {
-  std::unique_lock lock(mutex_);
-  if (wait) tasks_changed_.wait(lock, [&] { return closed_ || !queue_.empty(); });
-  if (queue_.empty()) return std::nullopt;
-  Task task = std::move(queue_.front());
-  queue_.pop_front();
-  if (std::ssize(queue_) == low_water_ - 1) needs_owner_.notify_one();
+std::optional<Task> Workers::take(bool wait, std::deque<Task>& claimed) {
+  if (claimed.empty()) {
+    std::unique_lock lock(mutex_);
+    if (wait) tasks_changed_.wait(lock, [&] { return closed_ || !queue_.empty(); });
+    if (queue_.empty()) return std::nullopt;
+    const Index end = run_end_(queue_.front().start.facts.slot);
+    do {
+      claimed.push_back(std::move(queue_.front()));
+      queue_.pop_front();
+      if (std::ssize(queue_) == low_water_ - 1) needs_owner_.notify_one();
+    } while (!queue_.empty() && queue_.front().start.facts.slot < end);
+  }
+  Task task = std::move(claimed.front());
+  claimed.pop_front();
   return task;
 }
 

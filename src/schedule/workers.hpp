@@ -5,6 +5,7 @@
 #include <mutex>
 #include <thread>
 
+#include "schedule/coordinator.hpp"
 #include "solver/feed.hpp"
 
 namespace ensc {
@@ -12,7 +13,8 @@ namespace ensc {
 /// A rank's solver threads and their queue. The thread that owns it stays free to talk to other ranks.
 class Workers {
  public:
-  Workers(const BatchSolver& solver, int threads, Index in_flight);
+  /// Queued tasks from one run go to the same thread.
+  Workers(const BatchSolver& solver, int threads, Index in_flight, RunEnd run_end = alone);
   ~Workers() { halt(); }
 
   void add(std::vector<Task> tasks);
@@ -31,7 +33,7 @@ class Workers {
   Status collect(double seconds, Index low_water);
 
  private:
-  std::optional<Task> take(bool wait);
+  std::optional<Task> take(bool wait, std::deque<Task>& claimed);
 
   std::mutex mutex_;
   std::condition_variable tasks_changed_;
@@ -40,6 +42,7 @@ class Workers {
   std::vector<Solution> finished_;
   std::exception_ptr error_;
   Index low_water_ = 0;
+  RunEnd run_end_;
   int running_;
   bool closed_ = false;
   bool end_reported_ = false;

@@ -2,6 +2,7 @@
 
 #include <Eigen/SparseCore>
 #include <algorithm>
+#include <utility>
 
 #include "core/sampling.hpp"
 #include "core/tuning.hpp"
@@ -82,20 +83,31 @@ void split(const Atoms& atoms, std::span<Id> ids) {
   for (const auto& entry : keyed) *(entry < *pivot ? low++ : high++) = entry.second;
 }
 
+void halve(const Atoms& atoms, std::span<Id> ids) {
+  (atoms.is_sparse() ? split<SparseRow> : split<DenseRow>)(atoms, ids);
+}
+
+std::array<std::span<Id>, 2> halves_of(std::span<Id> ids) {
+  const Index first = first_part(std::ssize(ids));
+  return {ids.first(first), ids.subspan(first)};
+}
+
+/// Depth first, so that the atoms stay in cache.
+void order_all(const Atoms& atoms, std::span<Id> ids) {
+  if (std::ssize(ids) <= kernels::kTileAtoms) return;
+  halve(atoms, ids);
+  for (const auto half : halves_of(ids)) order_all(atoms, half);
+}
+
 }  // namespace
 
 void order_by_direction(const Atoms& atoms, std::span<Id> ids, Team& team) {
-  std::vector<std::span<Id>> level{ids};
-  while (std::erase_if(level, [](auto part) { return std::ssize(part) <= kernels::kTileAtoms; }), !level.empty()) {
-    team.for_each(std::ssize(level), [&](Index part) {
-      (atoms.is_sparse() ? split<SparseRow> : split<DenseRow>)(atoms, level[part]);
-    });
-    std::vector<std::span<Id>> next;
-    for (const auto part : level) {
-      next.push_back(part.first(first_part(std::ssize(part))));
-      next.push_back(part.subspan(next.back().size()));
-    }
-    level = std::move(next);
+  const auto is_small = [](std::span<Id> part) { return std::ssize(part) <= tuning::kMostOrderedAtOnce; };
+  for (std::vector level{ids}; !level.empty();) {
+    team.for_each(std::ssize(level),
+                  [&](Index i) { is_small(level[i]) ? order_all(atoms, level[i]) : halve(atoms, level[i]); });
+    std::erase_if(level, is_small);
+    for (const auto part : std::exchange(level, {})) std::ranges::copy(halves_of(part), std::back_inserter(level));
   }
 }
 

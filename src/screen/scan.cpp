@@ -10,26 +10,34 @@ using kernels::kDepths;
 using kernels::kTileAtoms;
 using kernels::TileShape;
 
-int Scan::depth_of(const Screen& screen, Query::Aim aim) {
-  if (!screen.quantizer().has_estimates()) return kDepths;
+namespace {
+
+bool is_crowded(const Screen& screen, const Query& query) { return screen.is_crowded(query.home / kTileAtoms); }
+
+float next_down(float value) { return std::nextafter(value, -HUGE_VALF); }
+
+}  // namespace
+
+int Scan::depth_of(const Screen& screen, const Query& query) {
+  if (!screen.quantizer().has_estimates() || is_crowded(screen, query)) return kDepths;
+  const Query::Aim aim = query.aim;
   return aim == Query::Aim::damped_estimate ? kDepths - 2 : aim == Query::Aim::estimate ? kDepths - 1 : kDepths;
 }
 
-Scan::Scan(const Screen& screen, Inquiry& inquiry, Direction direction, kernels::Probe& probe, ScanMemory& memory,
-           float* unused_peaks)
+Scan::Scan(const Screen& screen, Inquiry& inquiry, Direction direction, kernels::Probe& probe, ScanMemory& memory)
     : screen_(&screen),
       inquiry_(&inquiry),
       probe_(&probe),
       length_(direction.norm * screen.atoms().longest),
-      home_group_(query().floor == 0 ? query().home / kGroupAtoms : -1),
-      scoring_{Scoring::Kind::full, depth_of(screen, query().aim)},
+      home_group_(query().floor == 0 || is_crowded(screen, query()) ? query().home / kGroupAtoms : -1),
+      scoring_{Scoring::Kind::full, depth_of(screen, query())},
       unit_(screen.quantizer().make_probe(direction.transformed, scoring_.depth, memory.codes, probe)) {
   if (scoring_.depth < kDepths) scoring_.kind = Scoring::Kind::estimate;
   const double level = query().floor < length_ ? query().floor / length_ : 2;  // no cosine reaches 2
   const bool has_margin = scoring_.kind == Scoring::Kind::full && screen.quantizer().shape().has_codes();
-  if (has_margin && suits_float64(level)) {
+  if (is_crowded(screen, query()) || (has_margin && suits_float64(level))) {
     scoring_.kind = Scoring::Kind::float64;
-    unit_ = {1, slack::kStoredAsFloat};
+    unit_ = {1, slack::kFloat64Step * static_cast<double>(screen.atoms().dimension + slack::kFloat64Steps)};
   }
   probe.skip_threshold = probe.threshold = steps(level);
   probe.hit_count = 0;
@@ -40,14 +48,26 @@ Scan::Scan(const Screen& screen, Inquiry& inquiry, Direction direction, kernels:
   }
   probe.bounds = memory.bounds.data();
   probe.positions = memory.positions.data();
-  probe.peaks = unused_peaks;
-  if (has_margin && unused_peaks == nullptr) recall_peaks(direction.transformed);
+  if (has_margin) recall_peaks(direction.transformed);
 }
 
 /// A cosine as a threshold, rounded down.
 float Scan::steps(double level) const {
-  return std::nextafter(static_cast<float>((level * (1 - slack::kCompareFloats) - unit_.slack) / unit_.step),
-                        -HUGE_VALF);
+  // One step for rounding the threshold, and one for rounding the cosine that it is compared with.
+  if (scoring_.kind == Scoring::Kind::float64)
+    return next_down(next_down(static_cast<float>(level - 1 - unit_.slack)));
+  return next_down(static_cast<float>((level * (1 - slack::kCompareFloats) - unit_.slack) / unit_.step));
+}
+
+double Scan::level() const {
+  return scoring_.kind == Scoring::Kind::float64 ? (1.0 + probe_->skip_threshold) * (1 - slack::kCompareFloats)
+                                                 : probe_->skip_threshold * unit_.step;
+}
+
+/// No atom that was skipped, or cut from the list, scores more.
+double Scan::cut_ceiling() const {
+  if (scoring_.kind != Scoring::Kind::float64) return (level() + unit_.slack) * length_ * slack::kPeakRoundUp;
+  return (1.0 + std::nextafter(probe_->skip_threshold, HUGE_VALF) + unit_.slack) * length_;
 }
 
 /// A fact of an atom near the query, as a length.
@@ -103,7 +123,7 @@ void Scan::aim_at_best() {
   const kernels::Probe& probe = *probe_;
   const auto ids = screen_->ids();
   Id best = -1;
-  float bound = 0;
+  float bound = -HUGE_VALF;
   for (Index i = 0; i < probe.hit_count; ++i) {
     const Id position = probe.positions[i];
     if (probe.bounds[i] <= bound || position >= std::ssize(ids) || ids[position] == query().excluded) continue;
@@ -132,12 +152,14 @@ void Scan::narrow() {
   }
 }
 
-void Scan::add_products(std::span<const double> products, Index first_position) {
+void Scan::add_products(std::span<const double> products, double peak, Index first_position) {
   kernels::Probe& probe = *probe_;
   const double scale = 1 / length_;
+  const auto held = [&](double product) { return static_cast<float>(std::abs(product) * scale - 1); };
+  if (!(held(peak) > probe.threshold)) return;
   for (Index j = 0; j < std::ssize(products); ++j) {
     probe.positions[probe.hit_count] = static_cast<Id>(first_position + j);
-    const float bound = probe.bounds[probe.hit_count] = static_cast<float>(std::abs(products[j]) * scale);
+    const float bound = probe.bounds[probe.hit_count] = held(products[j]);
     probe.hit_count += bound > probe.threshold ? 1 : 0;
   }
   if (probe.hit_count > probe.hit_limit) keep_best();
@@ -152,16 +174,17 @@ void Scan::answer() {
   hits.bounds.resize(probe.hit_count);
   const auto ids = screen_->ids();
   const Id excluded = query().excluded;
+  const double added = unit_.slack + (scoring_.kind == Scoring::Kind::float64 ? 1 + slack::kStoredAsFloat : 0);
   Index count = 0;
   for (Index i = 0; i < probe.hit_count; ++i) {
     if (probe.positions[i] >= std::ssize(ids)) continue;
-    hits.bounds[count] = static_cast<float>(probe.bounds[i] * unit_.step + unit_.slack);
+    hits.bounds[count] = static_cast<float>(probe.bounds[i] * unit_.step + added);
     count += (hits.atoms[count] = ids[probe.positions[i]]) != excluded ? 1 : 0;
   }
   hits.atoms.resize(count);
   hits.bounds.resize(count);
   hits.ceiling = scoring_.kind == Scoring::Kind::estimate ? HUGE_VAL
-                 : cut_ ? std::max((level() + unit_.slack) * hits.unit, std::nextafter(query().floor, HUGE_VAL))
+                 : cut_ ? std::max(cut_ceiling(), std::nextafter(query().floor, HUGE_VAL))
                         : query().floor;
 }
 

@@ -10,7 +10,7 @@ struct Scoring {
     estimate,   ///< by the codes up to `depth`
     prefilter,  ///< in full, unless a bound from the codes up to `depth` rules the tile out
     full,       ///< by all the codes
-    float64     ///< by the atoms themselves
+    float64     ///< by the atoms themselves. Its probe holds each cosine less 1, which tells apart those near 1.
   };
   Kind kind = Kind::full;
   int depth = kernels::kDepths;
@@ -27,23 +27,22 @@ struct ScanMemory {
 class Scan {
  public:
   /// How many codes a query reads.
-  static int depth_of(const Screen& screen, Query::Aim aim);
+  static int depth_of(const Screen& screen, const Query& query);
 
   /// A query's direction, from Quantizer::transform_queries(), and its length.
   struct Direction {
     std::span<const double> transformed;
     double norm;
   };
-  /// Sets the probe up. With `unused_peaks`, the tiles' peaks go there, and are not remembered.
-  Scan(const Screen& screen, Inquiry& inquiry, Direction direction, kernels::Probe& probe, ScanMemory& memory,
-       float* unused_peaks);
+  /// Sets the probe up.
+  Scan(const Screen& screen, Inquiry& inquiry, Direction direction, kernels::Probe& probe, ScanMemory& memory);
 
   /// Takes the hits so far into account, to skip more of the tiles that remain.
   void narrow();
   /// Cuts the hits to about the wanted number.
   void keep_best();
-  /// Takes the float64 products with the atoms from `first_position` on.
-  void add_products(std::span<const double> products, Index first_position);
+  /// Takes the float64 products with the atoms from `first_position` on, and their largest magnitude.
+  void add_products(std::span<const double> products, double peak, Index first_position);
   /// Fills the inquiry's hits.
   void answer();
 
@@ -57,12 +56,13 @@ class Scan {
   /// The group that is searched first, or -1.
   [[nodiscard]] Index home_group() const { return home_group_; }
   /// The cosine below which a score is of no interest.
-  [[nodiscard]] double level() const { return probe_->skip_threshold * unit_.step; }
+  [[nodiscard]] double level() const;
   /// Whether the last search rules out many tiles: those whose peak in the probe is not above its threshold.
   [[nodiscard]] bool goes_by_peaks() const { return goes_by_peaks_; }
 
  private:
   [[nodiscard]] float steps(double level) const;
+  [[nodiscard]] double cut_ceiling() const;
   [[nodiscard]] float typical(Index fact) const;
   [[nodiscard]] bool suits_float64(double level) const;
   void recall_peaks(std::span<const double> transformed);

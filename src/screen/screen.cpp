@@ -1,5 +1,6 @@
 #include "screen/screen.hpp"
 
+#include "core/sampling.hpp"
 #include "core/slacks.hpp"
 #include "kernels/products.hpp"
 #include "screen/tile_searcher.hpp"
@@ -50,19 +51,19 @@ Screen::Screen(const Atoms& atoms, std::span<const Id> ids, Team& team)
       quantizer_(atoms, ids, team),
       tiles_(team.allocate<float>(tiles() * quantizer_.shape().cells())),
       reaches_(team.allocate<float>(tiles() * (quantizer_.shape().floats + 1))),
-      cones_(
-          team.allocate<float>((groups() + divide_up(groups(), Cones::kCount)) * Cones::cells(atoms.dimension))) {
+      cones_(team.allocate<float>((groups() + divide_up(groups(), Cones::kCount)) * Cones::cells(atoms.dimension))),
+      crowded_(team.allocate<char>(tiles())) {
   team.for_each(groups(), [&](Index group) { pack_group(group); });
 }
 
 SearchIndex::Abilities Screen::abilities() const {
   // In few dimensions, a lower floor would widen the region by more than a reserve is worth.
-  if (!quantizer_.shape().has_codes()) return {};
-  return {quantizer_.has_estimates(), std::ssize(ids()) / (tuning::kReserveShare * bytes_of(atoms().type))};
+  if (!quantizer_.shape().has_codes()) return {false, true, std::nullopt};
+  return {quantizer_.has_estimates(), false, std::ssize(ids()) / (tuning::kReserveShare * bytes_of(atoms().type))};
 }
 
-std::unique_ptr<Searcher> Screen::searcher(const std::atomic<bool>& halt, const Neighbourhoods* local) const {
-  return std::make_unique<TileSearcher>(*this, halt, local);
+std::unique_ptr<Searcher> Screen::searcher(const std::atomic<bool>& halt) const {
+  return std::make_unique<TileSearcher>(*this, halt);
 }
 
 void Screen::pack_group(Index group) {
@@ -72,13 +73,18 @@ void Screen::pack_group(Index group) {
   for (Index slot = 0; slot < divide_up(positions.size(), kernels::kTileAtoms); ++slot) {
     const Range range = block_range(slot, kernels::kTileAtoms, positions.size());
     const auto ids = members.subspan(range.begin, range.size());
-    const Matrix rows = rows_of(atoms(), ids);
-
+    Matrix rows = rows_of(atoms(), ids);
     const Index number = group * kGroupTiles + slot;
-    reaches().col(number) = quantizer_.pack_tile(rows * (1 / atoms().longest), tile(number)).cast<float>();
-    if (!has_cones()) continue;
-    lengths.segment(range.begin, range.size()) = rows.rowwise().norm();
-    enclose(atoms(), ids, lengths.segment(range.begin, range.size()), tile_cones(group), slot);
+    auto own_lengths = lengths.segment(range.begin, range.size());
+    const auto is_parallel = [&](Index i) {
+      return std::abs(rows.row(i).dot(rows.row(0))) >
+             tuning::kCrowdedCosine * rows.row(i).norm() * rows.row(0).norm();
+    };
+    crowded_[number] = range.size() > 1 && std::ranges::all_of(first_ids(range.size()), is_parallel) ? 1 : 0;
+    if (has_cones()) own_lengths = rows.rowwise().norm();
+    rows *= 1 / atoms().longest;
+    reaches().col(number) = quantizer_.pack_tile(std::move(rows), tile(number)).cast<float>();
+    if (has_cones()) enclose(atoms(), ids, own_lengths, tile_cones(group), slot);
   }
   if (has_cones()) enclose(atoms(), members, lengths, group_cones(group / Cones::kCount), group % Cones::kCount);
 }

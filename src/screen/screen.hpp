@@ -16,13 +16,14 @@ class Screen final : public SearchIndex {
   Screen(const Atoms& atoms, std::span<const Id> ids, Team& team);
 
   [[nodiscard]] Abilities abilities() const override;
-  [[nodiscard]] std::unique_ptr<Searcher> searcher(const std::atomic<bool>& halt,
-                                                   const Neighbourhoods* local) const override;
+  [[nodiscard]] std::unique_ptr<Searcher> searcher(const std::atomic<bool>& halt) const override;
 
   [[nodiscard]] const Quantizer& quantizer() const { return quantizer_; }
   [[nodiscard]] Index tiles() const { return divide_up(std::ssize(ids()), kernels::kTileAtoms); }
   [[nodiscard]] Index groups() const { return divide_up(tiles(), kGroupTiles); }
   [[nodiscard]] float* tile(Index tile) const { return tiles_.get() + tile * quantizer_.shape().cells(); }
+  /// Whether the atoms of a tile are all but parallel.
+  [[nodiscard]] bool is_crowded(Index tile) const { return crowded_[tile] != 0; }
   [[nodiscard]] bool has_cones() const { return groups() >= tuning::kLeastConedGroups; }
   /// The cones of the tiles in a group.
   [[nodiscard]] float* tile_cones(Index group) const {
@@ -43,6 +44,7 @@ class Screen final : public SearchIndex {
   SharedArray<float> tiles_;
   SharedArray<float> reaches_;
   SharedArray<float> cones_;
+  SharedArray<char> crowded_;
 };
 
 }  // namespace ensc

@@ -31,9 +31,8 @@ void TileSearcher::start(std::span<Inquiry* const> inquiries) {
   const Index band = std::clamp<Index>(tuning::kQueryBandValues / dimension, 4, 256);
   for (int depth = 0; depth <= kDepths; ++depth) {
     std::vector<Inquiry*> alike;
-    std::ranges::copy_if(inquiries, std::back_inserter(alike), [&](const Inquiry* inquiry) {
-      return Scan::depth_of(screen_, inquiry->query.aim) == depth;
-    });
+    std::ranges::copy_if(inquiries, std::back_inserter(alike),
+                         [&](const Inquiry* inquiry) { return Scan::depth_of(screen_, inquiry->query) == depth; });
     for (Index first = 0; first < std::ssize(alike); first += band) {
       Matrix rows(std::min(band, std::ssize(alike) - first), dimension);
       Vector norms(rows.rows());
@@ -46,8 +45,8 @@ void TileSearcher::start(std::span<Inquiry* const> inquiries) {
       screen_.quantizer().transform_queries(rows, depth);
       for (Index i = 0; i < rows.rows(); ++i) {
         const Scan::Direction direction{{rows.row(i).data(), static_cast<std::size_t>(rows.cols())}, norms[i]};
-        scans_.emplace_back(screen_, *alike[first + i], direction, probes_[scans_.size()], memories_[scans_.size()],
-                            local_ != nullptr ? unused_peaks_.data() : nullptr);
+        scans_.emplace_back(screen_, *alike[first + i], direction, probes_[scans_.size()],
+                            memories_[scans_.size()]);
       }
     }
   }
@@ -56,19 +55,23 @@ void TileSearcher::start(std::span<Inquiry* const> inquiries) {
 void TileSearcher::measure_tile(Index tile, std::span<kernels::Probe* const> probes) {
   const Atoms& atoms = screen_.atoms();
   const Range positions = block_range(tile, kTileAtoms, std::ssize(screen_.ids()));
-  const auto rows = row_memory_.block(positions.size() + 4, atoms.dimension);
+  constexpr Index most = 24;
+  const Index together = std::clamp<Index>(tuning::kMeasuredQueryValues / atoms.dimension, 4, most);
+  const auto rows = row_memory_.block(positions.size() + together, atoms.dimension);
   atoms.load(screen_.ids().subspan(positions.begin, positions.size()), rows);
-  std::array<double, 4 * kTileAtoms> scores{};
-  for (Index first = 0; first < std::ssize(probes); first += 4) {
-    const Index count = std::min<Index>(4, std::ssize(probes) - first);
+  std::array<double, most * kTileAtoms> scores;
+  std::array<double, most> peaks;
+  for (Index first = 0; first < std::ssize(probes); first += together) {
+    const Index count = std::min(together, std::ssize(probes) - first);
     const auto queries = rows.part(positions.size(), 0, count, atoms.dimension);
     for (Index i = 0; i < count; ++i)
       std::copy_n(scan_of(probes[first + i]).query().vector.data(), atoms.dimension, queries.row(i));
-    kernels::row_products(queries, rows.part(0, 0, positions.size(), atoms.dimension),
-                          {scores.data(), count, positions.size(), kTileAtoms});
+    const kernels::Block<double> products{scores.data(), count, positions.size(), kTileAtoms};
+    kernels::row_products(queries, rows.part(0, 0, positions.size(), atoms.dimension), products);
+    kernels::row_peaks(products, peaks.data());
     for (Index i = 0; i < count; ++i)
       scan_of(probes[first + i])
-          .add_products(std::span(scores).subspan(i * kTileAtoms, positions.size()), positions.begin);
+          .add_products(std::span(scores).subspan(i * kTileAtoms, positions.size()), peaks[i], positions.begin);
   }
 }
 
@@ -149,33 +152,12 @@ void TileSearcher::scan_group(Index group) {
   }
 }
 
-void TileSearcher::search_tiles(std::span<const Id> tiles) {
-  for (Index i = 0; i < std::ssize(tiles); ++i) {
-    if (i == 0 || i == kGroupTiles) {  // the nearest tiles raise the thresholds for the rest
-      for (ProbeList& list : lists_) list.count = 0;
-      for (Scan& scan : scans_) {
-        if (i > 0) scan.narrow();
-        list_for(scan.scoring()).add(scan.probe());
-      }
-      for (ProbeList& list : lists_) list.always = list.count;
-    }
-    for (ProbeList& list : lists_) list.count = list.always;
-    scan_tile(tiles[i]);
-  }
-}
-
 void TileSearcher::search(std::span<Inquiry* const> inquiries) {
-  for_each_cell(inquiries, local_, [&](Index cell, std::span<Inquiry* const> alike) {
-    start(alike);
-    if (local_ != nullptr) {
-      search_tiles(local_->tiles_of(cell));
-    } else {
-      scan_homes();
-      plan();
-      for (Index group = 0; group < screen_.groups() && !halt_; ++group) scan_group(group);
-    }
-    for (Scan& scan : scans_) scan.answer();
-  });
+  start(inquiries);
+  scan_homes();
+  plan();
+  for (Index group = 0; group < screen_.groups() && !halt_; ++group) scan_group(group);
+  for (Scan& scan : scans_) scan.answer();
 }
 
 }  // namespace ensc

@@ -8,12 +8,8 @@ namespace ensc {
 /// Answers a batch of queries in one pass over a screen's tiles.
 class TileSearcher final : public Searcher {
  public:
-  TileSearcher(const Screen& screen, const std::atomic<bool>& halt, const Neighbourhoods* local = nullptr)
-      : screen_(screen),
-        halt_(halt),
-        local_(local),
-        regions_(screen),
-        unused_peaks_(local != nullptr ? screen.tiles() : 0) {}
+  TileSearcher(const Screen& screen, const std::atomic<bool>& halt)
+      : screen_(screen), halt_(halt), regions_(screen) {}
 
   void search(std::span<Inquiry* const> inquiries) override;
 
@@ -32,7 +28,6 @@ class TileSearcher final : public Searcher {
   };
 
   void start(std::span<Inquiry* const> inquiries);
-  void search_tiles(std::span<const Id> tiles);
   void scan_homes();
   void plan();
   void scan_group(Index group);
@@ -43,7 +38,6 @@ class TileSearcher final : public Searcher {
 
   const Screen& screen_;
   const std::atomic<bool>& halt_;
-  const Neighbourhoods* local_;
   // These three go in step.
   std::vector<Scan> scans_;
   std::vector<kernels::Probe> probes_;
@@ -52,7 +46,6 @@ class TileSearcher final : public Searcher {
   std::vector<Scan*> on_all_;
   std::vector<kernels::Probe*> by_peaks_;
   Regions regions_;
-  std::vector<float> unused_peaks_;  // a local search remembers none, since they are as many as all the tiles
   std::array<ProbeList, 2 * kernels::kDepths + 2> lists_;
   Scratch<double> row_memory_;
   Index tiles_scanned_ = 0;

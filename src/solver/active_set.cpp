@@ -24,11 +24,11 @@ ActiveSet::ActiveSet(const Problem& problem, const Target& target, Solution& sol
       threshold_(problem.model.lambda / solution.facts.gamma),
       ridge_((1 - problem.model.lambda) / solution.facts.gamma),
       dual_(problem, target.vector, threshold_, ridge_) {
-  workspace.gram.start({problem.atoms(), problem.table, target, ridge_});
+  workspace.gram.start({problem.atoms(), problem.coarse_atoms(), problem.table, target, ridge_});
 }
 
 bool ActiveSet::keeps_last_atoms(Precision precision) const {
-  return has_gram_ && precision == workspace_.gram.precision() && problem_.model.solver.active_limit == 0 &&
+  return has_gram_ && workspace_.gram.has(precision) && problem_.model.solver.active_limit == 0 &&
          !dual_.suits(support()) && target_.vector.size() >= tuning::kLeastCoarseDimension &&
          std::ssize(atoms_) <= 2 * support() + tuning::kSpareKeptAtoms;
 }

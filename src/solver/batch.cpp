@@ -14,7 +14,7 @@ std::unique_ptr<Pursuit> make_pursuit(const Problem& problem, const PolicyMaker&
 }
 
 void pursue(const Problem& problem, const PolicyMaker& make_policy, const Feed& feed) {
-  const std::unique_ptr<Searcher> searcher = problem.index.searcher(feed.halt, problem.local);
+  const std::unique_ptr<Searcher> searcher = problem.index.searcher(feed.halt);
   Workspace workspace(problem.atoms());
   std::vector<std::unique_ptr<Pursuit>> pursuits;  // the busy ones first
   std::vector<Inquiry*> inquiries;
@@ -46,12 +46,17 @@ void pursue(const Problem& problem, const PolicyMaker& make_policy, const Feed& 
 
 }  // namespace
 
-std::vector<Solution> solve_here(const BatchSolver& solver, const std::vector<Task>& tasks) {
+Feed::Take taken_in_turn(std::vector<Task> tasks) {
+  return [tasks = std::move(tasks), next = std::size_t{0}](bool /*wait*/) mutable {
+    return next == tasks.size() ? std::nullopt : std::optional(std::move(tasks[next++]));
+  };
+}
+
+std::vector<Solution> solve_here(const BatchSolver& solver, std::vector<Task> tasks) {
   std::vector<Solution> solutions;
-  auto next = tasks.begin();
   const std::atomic<bool> never = false;
-  solver({[&](bool) { return next == tasks.end() ? std::nullopt : std::optional(*next++); },
-          [&](Solution solution) { solutions.push_back(std::move(solution)); }, tuning::kMostInFlight, never});
+  solver({taken_in_turn(std::move(tasks)), [&](Solution solution) { solutions.push_back(std::move(solution)); },
+          tuning::kMostInFlight, never});
   std::ranges::sort(solutions, {}, [](const Solution& solution) { return solution.facts.slot; });
   return solutions;
 }

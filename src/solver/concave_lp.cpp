@@ -15,7 +15,7 @@ void reweight(const Problem& lasso, double p, Solution& solution, Workspace& wor
   const double gamma = solution.facts.gamma;
   Vector residual = rows_of(lasso.targets, {&solution.facts.slot, 1}).transpose();
   const Target target{residual};
-  workspace.gram.start({lasso.atoms(), lasso.table, target, 0});
+  workspace.gram.start({lasso.atoms(), lasso.coarse_atoms(), lasso.table, target, 0});
   workspace.gram.compute(solution.atoms, Precision::full);
   const auto products = workspace.gram.hessian();
   const auto correlations = workspace.gram.correlations();

@@ -11,7 +11,9 @@ namespace ensc {
 /// Where one thread gets its tasks and leaves its solutions.
 struct Feed {
   /// The next task, if one is ready. With `wait`, nothing means that no more will come.
-  std::function<std::optional<Task>(bool wait)> take;
+  using Take = std::function<std::optional<Task>(bool wait)>;
+
+  Take take;
   std::function<void(Solution)> give;
   Index in_flight = 1;  ///< the most targets to work on together
   /// Once set, the solver returns soon and drops its unfinished targets.

@@ -7,8 +7,6 @@ namespace {
 
 /// Room for products to grow in place, and for the kernels' overhang.
 constexpr Index kSpareRows = 28;
-/// The longest vector takes this many steps of a 16-bit integer.
-constexpr double kCoarseSteps = 32700;
 
 }  // namespace
 
@@ -25,7 +23,7 @@ void GramMatrix::look_up(std::span<const Id> ids, Index known) {
   const Index count = std::ssize(ids);
   for (Index i = 0; i < count; ++i) {
     const double* row = of_->table.row(ids[i]);
-    for (Index j = i < known ? known : 0; j < count; ++j) products_(i, j) = row[ids[j]];
+    for (Index j = std::max(i, known); j < count; ++j) products_(j, i) = products_(i, j) = row[ids[j]];
   }
   if (of_->target.atom < 0) return of_->atoms.dot(ids, of_->target.vector.data(), products_.row(count));
   for (Index j = 0; j < count; ++j) products_(count, j) = of_->table.row(of_->target.atom)[ids[j]];
@@ -70,31 +68,41 @@ void GramMatrix::multiply_sparsely(std::span<const Id> ids, Index known) {
 }
 
 void GramMatrix::multiply_coarsely(std::span<const Id> ids, Index known) {
-  constexpr Index padding = 32;
   const Index count = std::ssize(ids);
-  const Index dimension = of_->atoms.dimension;
-  const auto rows = coarse_rows_.block(count + 1, round_up(dimension, padding));
   const double step = std::max(of_->atoms.longest, of_->target.length) / kCoarseSteps;
-  for (Index i = known; i <= count; ++i) std::fill_n(rows.row(i) + rows.columns - padding, padding, 0);
-  of_->atoms.load(ids.subspan(known), step, rows.part(known, 0, count - known, dimension));
+  short_rows_.resize(count + 1, of_->atoms.dimension);
+  of_->coarse_atoms.is_short ? short_rows_.copy(known, of_->coarse_atoms, ids.subspan(known))
+                             : short_rows_.round(known, of_->atoms, ids.subspan(known), step);
   const double one = 1;
-  const Atoms target{of_->target.vector.data(), Stored::float64, 1, dimension, &one};
-  target.load(std::array{0}, step, rows.part(count, 0, 1, dimension));
-  kernels::gram(rows, step, products_, known / 4 * 4);
+  short_rows_.round(count, {of_->target.vector.data(), Stored::float64, 1, of_->atoms.dimension, &one},
+                    std::array{0}, step);
+  short_rows_.multiply(products_, known);
+}
+
+void GramMatrix::multiply_short(std::span<const Id> ids, Index known) {
+  const Index count = std::ssize(ids);
+  const bool target_is_atom = of_->target.atom >= 0;
+  short_rows_.resize(count + (target_is_atom ? 1 : 0), of_->atoms.dimension);
+  short_rows_.copy(known, of_->atoms, ids.subspan(known));
+  if (target_is_atom) short_rows_.copy(count, of_->atoms, {&of_->target.atom, 1});
+  short_rows_.multiply(products_, known);
+  if (!target_is_atom) of_->atoms.dot(ids, of_->target.vector.data(), products_.row(count));
 }
 
 void GramMatrix::compute(std::span<const Id> ids, Precision precision) {
   const Index count = std::ssize(ids);
-  const bool grows = precision == precision_ && size() <= count && count + 4 <= products_.rows &&
+  const bool grows = has(precision) && size() <= count && count + 4 <= products_.rows &&
                      std::equal(ids_.begin(), ids_.end(), ids.begin());
   const Index known = grows ? size() : 0;
   if (known == 0) products_ = product_memory_.block(count + kSpareRows, count + kSpareRows);
   ids_.assign(ids.begin(), ids.end());
-  precision_ = precision;
+  precision_ = precision_for(precision);
   if (!of_->table.empty()) {
     look_up(ids, known);
   } else if (of_->atoms.is_sparse()) {
     multiply_sparsely(ids, known);
+  } else if (of_->atoms.is_short) {
+    multiply_short(ids, known);
   } else {
     precision == Precision::coarse ? multiply_coarsely(ids, known) : multiply(ids, known);
   }

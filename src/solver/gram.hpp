@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "kernels/products.hpp"
+#include "kernels/short_rows.hpp"
 #include "products/gram_table.hpp"
 #include "solver/shortlist.hpp"
 
@@ -18,8 +18,12 @@ struct Target {
 /// its two vectors alone.
 class GramMatrix {
  public:
+  /// In coarse products, the longest vector takes this many steps of a 16-bit integer.
+  static constexpr double kCoarseSteps = 32700;
+
   struct Of {
     const Atoms& atoms;
+    const Atoms& coarse_atoms;
     const GramTable& table;
     const Target& target;
     double ridge;  ///< added to the diagonal
@@ -34,15 +38,21 @@ class GramMatrix {
   void compute(std::span<const Id> ids, Precision precision);
 
   [[nodiscard]] Index size() const { return std::ssize(ids_); }
-  [[nodiscard]] Precision precision() const { return precision_; }
+  /// Whether compute() would keep its products at this precision.
+  [[nodiscard]] bool has(Precision precision) const { return precision_ == precision_for(precision); }
   [[nodiscard]] kernels::Block<const double> hessian() const { return products_.part(0, 0, size(), size()); }
   [[nodiscard]] Eigen::Map<const Vector> correlations() const { return {products_.row(size()), size()}; }
 
  private:
+  /// Short atoms have exact products at no extra cost.
+  [[nodiscard]] Precision precision_for(Precision wanted) const {
+    return of_->atoms.is_short ? Precision::full : wanted;
+  }
   void look_up(std::span<const Id> ids, Index known);
   void multiply(std::span<const Id> ids, Index known);
   void multiply_sparsely(std::span<const Id> ids, Index known);
   void multiply_coarsely(std::span<const Id> ids, Index known);
+  void multiply_short(std::span<const Id> ids, Index known);
 
   std::optional<Of> of_;
   std::vector<Id> ids_;
@@ -51,7 +61,7 @@ class GramMatrix {
   std::vector<double> diagonal_;
   Scratch<double> product_memory_;
   Scratch<double> rows_;
-  Scratch<std::int16_t> coarse_rows_;
+  ShortRows short_rows_;
   /// For sparse atoms: the values of each feature, side by side.
   struct Cell {
     Id place;

@@ -63,7 +63,7 @@ void MatchingPursuit::finish() {
 }
 
 bool MatchingPursuit::advance(Workspace& workspace) {
-  Shortlist shortlist(problem_.atoms(), inquiry_.hits, residual_, workspace.shortlist);
+  Shortlist shortlist(problem_, inquiry_.hits, residual_, workspace.shortlist);
   const auto best = certain_best(shortlist);
   if (!best) return true;
   if (basis_.empty()) solution_.facts.nearest = best->score;

@@ -12,7 +12,7 @@ constexpr int kMostAdvice = 100;
 }  // namespace
 
 bool Orgen::advance(Workspace& workspace) {
-  Shortlist shortlist(problem_.atoms(), inquiry_.hits, residual_, workspace.shortlist);
+  Shortlist shortlist(problem_, inquiry_.hits, residual_, workspace.shortlist);
   if (standing_->list == Standing::List::nearest) {
     const auto nearest = certain_best(shortlist);
     if (!nearest) return true;
@@ -98,7 +98,7 @@ void Orgen::set_gamma() {
   if (model.gamma) solution_.facts.gamma = *model.gamma;
   if (model.alpha) solution_.facts.gamma = *model.alpha * model.lambda / solution_.facts.nearest;
   standing_->threshold = model.lambda / solution_.facts.gamma;
-  standing_->edge = standing_->threshold * (1 - slack::kEdge);
+  standing_->edge = standing_->threshold * (model.lambda == 1 ? 1 - slack::kEdge : 1);
   set_tolerance();
 }
 
@@ -137,7 +137,7 @@ void Orgen::resume(Workspace& workspace) {
   hits.atoms.clear();
   hits.bounds.clear();
   hits.ceiling = HUGE_VAL;
-  Shortlist nothing(problem_.atoms(), hits, residual_, workspace.shortlist);
+  Shortlist nothing(problem_, hits, residual_, workspace.shortlist);
   ActiveSet active(problem_, target_, solution_, residual_, workspace);
   solve_round(active, given_->next_round(*standing_, nothing).value_or(Round()), workspace);
   search_again();

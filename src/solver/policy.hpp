@@ -16,7 +16,7 @@ struct Standing {
   const Inquiry& inquiry;
 
   double threshold = 0;  ///< lambda / gamma: the oracle region holds the atoms that score more
-  double edge = 0;       ///< a little lower, to take in ties
+  double edge = 0;       ///< with lambda 1 a little lower, to take in ties
   double tolerance = 0;  ///< an atom must pass the threshold by this to count as a violator
 
   List list = List::none;

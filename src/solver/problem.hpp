@@ -15,15 +15,13 @@ struct Problem {
   Atoms targets;
   /// Target j is atom j, which it may not use, and slots are places in the index's ids.
   bool self_expression = true;
-  Model model;                            ///< without alpha or gamma, each task brings its own gamma
-  const Neighbourhoods* local = nullptr;  ///< if each target may use only its own
+  Model model;                     ///< without alpha or gamma, each task brings its own gamma
+  std::optional<Atoms> rounded{};  ///< a copy of the atoms that is quicker to read, for coarse products
 
-  /// How many atoms a target may use.
-  [[nodiscard]] Index searched() const {
-    return local != nullptr ? std::min(Neighbourhoods::kMostAtoms, std::ssize(index.ids()))
-                            : std::ssize(index.ids());
-  }
   [[nodiscard]] const Atoms& atoms() const { return index.atoms(); }
+  [[nodiscard]] const Atoms& coarse_atoms() const { return rounded ? *rounded : atoms(); }
+  /// How many atoms a target may use.
+  [[nodiscard]] Index searched() const { return std::ssize(index.ids()); }
 };
 
 }  // namespace ensc

@@ -2,11 +2,16 @@
 
 #include "core/slacks.hpp"
 #include "kernels/tiles.hpp"
+#include "solver/problem.hpp"
 
 namespace ensc {
 
-Shortlist::Shortlist(const Atoms& atoms, const Hits& hits, const Vector& residual, Memory& memory)
-    : atoms_(atoms), hits_(hits), residual_(residual), memory_(memory) {
+Shortlist::Shortlist(const Problem& problem, const Hits& hits, const Vector& residual, Memory& memory)
+    : atoms_(problem.atoms()),
+      coarse_atoms_(problem.coarse_atoms()),
+      hits_(hits),
+      residual_(residual),
+      memory_(memory) {
   memory_.guesses = hits.bounds;
   memory_.atoms.clear();
 }
@@ -46,7 +51,7 @@ void Shortlist::pick_by_guesses(std::span<const Id> support, double level, doubl
 void Shortlist::measure(Precision precision) {
   double* scores = memory_.scores.data();
   precision == Precision::coarse
-      ? atoms_.coarse_dot(memory_.atoms, residual_.data(), memory_.residual.data(), scores)
+      ? coarse_atoms_.coarse_dot(memory_.atoms, residual_.data(), memory_.residual, scores)
       : atoms_.dot(memory_.atoms, residual_.data(), scores);
   const double per_unit = (1 + slack::kStoredAsFloat) / hits_.unit;
   for (Index i = 0, count = picked(); i < count; ++i) {

@@ -6,6 +6,8 @@
 
 namespace ensc {
 
+struct Problem;
+
 enum class Precision { coarse, full };  ///< of products: 16 or 32 bits will do, or float64
 
 /// The atoms that a search listed, and their scores, |atom . residual|, while the residual moves on.
@@ -22,7 +24,7 @@ class Shortlist {
     explicit Memory(const Atoms& atoms) : support(atoms.count), residual(atoms.dimension) {}
 
     BitSet support;
-    std::vector<float> residual;
+    CoarseVector residual;
     std::vector<float> guesses;  // of all the listed atoms, in the hits' unit
     // Of the picked atoms.
     std::vector<Id> places;
@@ -33,7 +35,7 @@ class Shortlist {
     std::vector<float> keys;
   };
 
-  Shortlist(const Atoms& atoms, const Hits& hits, const Vector& residual, Memory& memory);
+  Shortlist(const Problem& problem, const Hits& hits, const Vector& residual, Memory& memory);
 
   /// Picks every atom outside `support` whose score can exceed `level`, if no score has moved by more than `moved`
   /// since the search. It rests on the search's bounds alone.
@@ -53,6 +55,7 @@ class Shortlist {
 
  private:
   const Atoms& atoms_;
+  const Atoms& coarse_atoms_;
   const Hits& hits_;
   const Vector& residual_;
   Memory& memory_;

@@ -14,8 +14,6 @@ class TunedPolicy final : public Policy {
       : problem_(problem),
         abilities_(problem.index.abilities()),
         searches_are_cheap_(problem.searched() < tuning::kSmallDictionary) {
-    if (abilities_.reserve)
-      abilities_.reserve = *abilities_.reserve * problem.searched() / std::ssize(problem.index.ids());
     const SolverOptions& options = problem.model.solver;
     const Index most = searches_are_cheap_ ? tuning::kLeastFirstSet : tuning::kMostFirstSet;
     first_size_ = options.first_active > 0 ? options.first_active
@@ -112,9 +110,9 @@ class TunedPolicy final : public Policy {
   }
 
   [[nodiscard]] bool should_offer_all(const Standing& now) const {
-    return problem_.local == nullptr && problem_.model.solver.active_limit == 0 && !guess_.offered_all &&
+    return problem_.model.solver.active_limit == 0 && !guess_.offered_all &&
            now.support() > tuning::kLeastSupportToOfferAll &&
-           2 * (now.support() + room(now)) >= std::ssize(problem_.index.ids());
+           2 * (now.support() + room(now)) >= problem_.searched();
   }
   Round offer_all(const Standing& now) {
     guess_.offered_all = true;
@@ -151,6 +149,11 @@ class TunedPolicy final : public Policy {
     if (!fresh &&
         (guess_.list_is_spent || now.inquiry.query.floor == now.edge || is_far_off() || rounds_are_dear(now)))
       return std::nullopt;
+    if (fresh && !now.measured && abilities_.sharp) {  // measuring would not change the choice
+      shortlist.pick_by_guesses(now.solution.atoms, now.threshold);
+      if (shortlist.picked() > tuning::kFewAtoms)
+        return round(now, shortlist.best_above(now.threshold, room(now)), Precision::coarse);
+    }
     if (!now.measured) {
       const bool covers = now.reach() <= now.edge;
       covers ? shortlist.pick_by_bounds(now.solution.atoms, now.edge, now.moved)

@@ -9,7 +9,6 @@ namespace {
 /// How much one filter may favour eigenvalue 1. Its square must leave digits in a Gram matrix.
 constexpr double kMostGain = 1e4;
 constexpr Index kMostDegree = 400;
-constexpr Index kMostProducts = 20000;
 constexpr Index kBand = 256;
 /// A filter in float32 leaves residuals of about a tenth of this.
 constexpr double kLeastRoughResidual = 2e-6;
@@ -141,17 +140,20 @@ void Eigensolver::filter_roughly() {
   // Both blocks borrow the memory of the images, which is cleared each time it changes type.
   const auto clear_images = [&] { std::memset(images_.data, 0, sizeof(double) * images_.rows * images_.stride); };
   clear_images();
-  kernels::Block<float> vectors{reinterpret_cast<float*>(images_.data), vectors_.rows, vectors_.columns,
-                                vectors_.stride};
-  auto spare = vectors.part(vectors.rows, 0, vectors.rows, vectors.columns);
+  // A filter would leave the known eigenvectors as they are.
+  const Index first = std::min(known_, width_ - 1) / kernels::kSparseWidthStep * kernels::kSparseWidthStep;
+  const Index columns = vectors_.columns - first;
+  const Block unknown = vectors_.part(0, first, vectors_.rows, columns);
+  kernels::Block<float> vectors{reinterpret_cast<float*>(images_.data), vectors_.rows, columns, columns};
+  auto spare = vectors.part(vectors.rows, 0, vectors.rows, columns);
   const auto copy = [&](auto from, auto to) {
     graph_.partition().for_blocks(graph_.comm(), [&](Range rows) {
-      std::copy(from.row(rows.begin), from.row(rows.end), to.row(rows.begin));
+      for (Index i = rows.begin; i < rows.end; ++i) std::copy_n(from.row(i), columns, to.row(i));
     });
   };
-  copy(vectors_, vectors);
+  copy(unknown, vectors);
   filter(vectors, spare);
-  copy(vectors, vectors_);
+  copy(vectors, unknown);
   clear_images();
 }
 
@@ -184,14 +186,14 @@ void Eigensolver::rayleigh_ritz() {
   residuals_ = comm.total(squares).transpose().cwiseSqrt();
 }
 
-Eigenpairs Eigensolver::converge(Index count, double looseness) {
+Eigenpairs Eigensolver::converge(Index count, Effort effort) {
   count = std::min(count, capacity_);
   if (count <= known_ && values_.size() == 0)
     return {Vector::Ones(count), view(vectors_, {0, graph_.own()}, count)};
   if (values_.size() == 0) rayleigh_ritz();
   const auto tolerance = [&] { return std::clamp(1e-4 * (1 - values_[width_ - 1]), 1e-8, 1e-5); };
-  while (!(converged_ = residuals_.head(count).maxCoeff() <= looseness * tolerance()) &&
-         products_ < kMostProducts) {
+  while (!(converged_ = residuals_.head(count).maxCoeff() <= effort.looseness * tolerance()) &&
+         products_ < effort.most_products) {
     if (rough_filters_ < kMostRoughFilters && tolerance() > kLeastRoughResidual) {
       filter_roughly();
     } else {

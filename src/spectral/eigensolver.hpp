@@ -7,6 +7,12 @@
 
 namespace ensc {
 
+/// How far an eigensolver goes.
+struct Effort {
+  double looseness = 1;         ///< multiplies the tolerance
+  Index most_products = 20000;  ///< with the graph, earlier calls included
+};
+
 /// The top eigenpairs of S^-1/2 W S^-1/2, by Chebyshev-filtered subspace iteration (Zhou and Saad, 2007).
 /// A block method finds repeated eigenvalues. All calls are collective, and give the same bits on any ranks.
 class Eigensolver {
@@ -16,8 +22,8 @@ class Eigensolver {
   Eigensolver(const Graph& graph, const Components& components, Index count, Index capacity, std::uint64_t seed);
 
   /// Iterates until the first `count` pairs have converged, and returns them with this rank's rows.
-  /// The answer does not depend on earlier calls for fewer. `looseness` multiplies the tolerance.
-  Eigenpairs converge(Index count, double looseness = 1);
+  /// The answer does not depend on earlier calls for fewer.
+  Eigenpairs converge(Index count, Effort effort = {});
 
   /// Whether the last converge() reached its tolerance before the limit on products.
   [[nodiscard]] bool converged() const { return converged_; }

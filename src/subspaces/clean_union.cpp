@@ -56,18 +56,36 @@ std::vector<UnionFinder::Fitted> UnionFinder::fit(const Groups& groups) const {
   return fitted;
 }
 
+/// Those of which at most half the examples lie in the ones before them that it lists.
+std::vector<Id> UnionFinder::first_holders(const std::vector<Fitted>& fitted) const {
+  Index later = 0;
+  for (const Fitted& one : fitted) later += one.examples.rows();
+  Matrix examples(atoms_.dimension, later);
+  for (Index column = 0; const Fitted& one : fitted) {
+    examples.middleCols(column, one.examples.rows()) = one.examples.transpose();
+    column += one.examples.rows();
+  }
+  Eigen::Array<bool, 1, Eigen::Dynamic> held = Eigen::Array<bool, 1, Eigen::Dynamic>::Constant(later, false);
+  std::vector<Id> kept;
+  for (Id i = 0; i < std::ssize(fitted); ++i) {
+    const auto& [basis, reach] = fitted[i].subspace;
+    const Index own = fitted[i].examples.rows();
+    const bool repeats = 2 * held.tail(later).head(own).count() > own;
+    later -= own;
+    if (repeats) continue;
+    kept.push_back(i);
+    const Matrix along = product(basis, examples.rightCols(later));
+    held.tail(later) = held.tail(later) || 1 - along.colwise().squaredNorm().array() <= reach * reach;
+  }
+  return kept;
+}
+
 /// Drops each subspace whose points mostly lie in those of lower rank.
 void UnionFinder::drop_repeats(std::vector<Fitted>& fitted,
                                const std::function<std::pair<double, Index>(const Fitted&)>& rank) const {
   std::ranges::stable_sort(fitted, {}, rank);
   std::vector<Id> kept;
-  for (Id i = 0; comm_.is_root() && i < std::ssize(fitted); ++i) {
-    const Matrix& examples = fitted[i].examples;
-    Eigen::ArrayX<bool> held = Eigen::ArrayX<bool>::Constant(examples.rows(), false);
-    for (const Id other : kept)
-      held = held || fitted[other].subspace.distances(examples).array() <= fitted[other].subspace.reach;
-    if (2 * held.count() <= held.size()) kept.push_back(i);
-  }
+  if (comm_.is_root()) kept = first_holders(fitted);
   comm_.broadcast(kept);
   std::vector<Fitted> all = std::exchange(fitted, {});
   for (const Id i : kept) fitted.push_back(std::move(all[i]));
@@ -135,6 +153,8 @@ std::optional<CleanUnion> UnionFinder::find(const Groups& pieces, std::optional<
                    [&](const Fitted& one) { return std::pair(sign * one.subspace.basis.rows(), -one.members); });
     if (fitted.empty()) break;
     placement = place(fitted);
+    const auto loose = static_cast<double>(std::ranges::count(placement.is_held, 0));
+    if (std::ssize(fitted) == clusters && loose <= kMostOutliers * static_cast<double>(ids_.size())) break;
     open = pieces;
     open.push_back(first_ids(std::ssize(ids_)));
     for (auto& piece : open) std::erase_if(piece, [&](Id i) { return placement.is_held[i] != 0; });

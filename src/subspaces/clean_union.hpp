@@ -38,6 +38,7 @@ class UnionFinder {
   };
   [[nodiscard]] std::vector<Id> points_of(std::span<const Id> places) const;
   [[nodiscard]] std::vector<Fitted> fit(const Groups& groups) const;
+  [[nodiscard]] std::vector<Id> first_holders(const std::vector<Fitted>& fitted) const;
   void drop_repeats(std::vector<Fitted>& fitted,
                     const std::function<std::pair<double, Index>(const Fitted&)>& rank) const;
   [[nodiscard]] bool is_convincing(const std::vector<Fitted>& fitted, const Placement& placement,

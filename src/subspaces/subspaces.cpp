@@ -66,7 +66,9 @@ Subspaces stack_bases(const std::vector<std::vector<double>>& bases, Index dimen
   return subspaces;
 }
 
-Subspaces fit_subspaces(const Communicator& comm, const Atoms& atoms, const Groups& groups) {
+std::vector<std::vector<double>> map_fitted_bases(const Communicator& comm, const Atoms& atoms,
+                                                  const Groups& groups,
+                                                  const std::function<std::vector<double>(Matrix)>& map) {
   std::vector<Id> members;
   for (const auto& group : groups) members.insert(members.end(), group.begin(), group.end());
   const Index span = span_of(comm, atoms, members);
@@ -74,21 +76,33 @@ Subspaces fit_subspaces(const Communicator& comm, const Atoms& atoms, const Grou
   const Index shared = groups.size() == 1 && span < atoms.dimension
                            ? span
                            : shared_dimension(span, std::ssize(members) / std::ssize(groups));
-  const auto bases = comm.compute_each<double>(std::ssize(groups), [&](Index group) {
-    const Matrix basis = groups[group].empty() ? Matrix() : fit_basis(atoms, groups[group], span, shared);
-    return std::vector(basis.data(), basis.data() + basis.size());
+  return comm.compute_each<double>(std::ssize(groups), [&](Index group) {
+    return map(groups[group].empty() ? Matrix(0, atoms.dimension) : fit_basis(atoms, groups[group], span, shared));
   });
-  return stack_bases(bases, atoms.dimension);
+}
+
+Subspaces fit_subspaces(const Communicator& comm, const Atoms& atoms, const Groups& groups) {
+  const auto values_of = [](const Matrix& basis) { return std::vector(basis.data(), basis.data() + basis.size()); };
+  return stack_bases(map_fitted_bases(comm, atoms, groups, values_of), atoms.dimension);
 }
 
 Matrix distances_to(const Subspaces& subspaces, const Atoms& atoms, std::span<const Id> ids) {
-  const Matrix along = products_with(atoms, ids, subspaces.bases);
-  Matrix distances(along.rows(), std::ssize(subspaces.dimensions));
-  for (Index c = 0, first = 0; c < distances.cols(); first += subspaces.dimensions[c++]) {
-    distances.col(c) =
-        (1 - along.middleCols(first, subspaces.dimensions[c]).rowwise().squaredNorm().array()).max(0).sqrt();
+  constexpr Index band = 256;  // basis vectors whose products stay in cache
+  const std::span<const Id> dimensions = subspaces.dimensions;
+  Matrix squares(std::ssize(ids), std::ssize(dimensions));
+  for (Index first = 0, end = 0, row = 0; first < squares.cols(); first = end) {
+    Index rows = 0;
+    while (end < squares.cols() && rows < band) rows += dimensions[end++];
+    const Matrix along = products_with(atoms, ids, subspaces.bases.middleRows(row, rows));
+    row += rows;
+    for (Index i = 0; i < along.rows(); ++i) {
+      const double* next = along.data() + i * rows;
+      for (Index c = first; c < end; next += dimensions[c++])
+        squares(i, c) = std::inner_product(next, next + dimensions[c], next, 0.0);
+    }
   }
-  return distances;
+  squares = (1 - squares.array()).max(0).sqrt();
+  return squares;
 }
 
 void for_each_distances(const Communicator& comm, const Subspaces& subspaces, const Atoms& atoms,

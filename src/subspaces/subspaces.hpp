@@ -19,6 +19,11 @@ Subspaces stack_bases(const std::vector<std::vector<double>>& bases, Index dimen
 /// Collective. Each group's subspace has the dimension at its gap. Groups without one share a dimension.
 Subspaces fit_subspaces(const Communicator& comm, const Atoms& atoms, const Groups& groups);
 
+/// Collective. Fits the same subspaces one by one, and keeps only what `map` makes of each basis.
+std::vector<std::vector<double>> map_fitted_bases(const Communicator& comm, const Atoms& atoms,
+                                                  const Groups& groups,
+                                                  const std::function<std::vector<double>(Matrix)>& map);
+
 /// A row per atom, and a column per subspace.
 Matrix distances_to(const Subspaces& subspaces, const Atoms& atoms, std::span<const Id> ids);
 

@@ -36,8 +36,7 @@ class PlainIndex final : public SearchIndex, public Searcher {
  public:
   using SearchIndex::SearchIndex;
   [[nodiscard]] Abilities abilities() const override { return {}; }
-  [[nodiscard]] std::unique_ptr<Searcher> searcher(const std::atomic<bool>& /*halt*/,
-                                                   const Neighbourhoods* /*local*/) const override {
+  [[nodiscard]] std::unique_ptr<Searcher> searcher(const std::atomic<bool>& /*halt*/) const override {
     return std::make_unique<PlainIndex>(*this);
   }
 

@@ -121,7 +121,7 @@ TEST(Solver, TheObjectiveFallsEachRound) {
     Model model = fixed_gamma(weights);
     model.solver = {3, 8};
     const Problem problem = packed.problem(model);
-    const auto searcher = packed.screen->searcher(never, nullptr);
+    const auto searcher = packed.screen->searcher(never);
     Workspace workspace(packed.atoms);
     for (Id slot = 0; slot < 5; ++slot) {
       Orgen orgen(problem, make_tuned_policy(problem));

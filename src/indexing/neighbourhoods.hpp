@@ -1,0 +1,39 @@
+#pragma once
+
+#include "indexing/cells.hpp"
+
+namespace ensc {
+
+/// The bounded dictionaries of a local search. Each atom is a member of one cell, and a guest in the next nearest.
+/// A cell's dictionary holds its members, its nearest guests, and some atoms at random.
+///
+/// A local solve goes cell by cell. An atom's place in that order is its *turn*.
+class Neighbourhoods {
+ public:
+  /// Collective. `ids` are in order of direction, are more than tuning::kMostSearchedWhole, and must outlive it.
+  Neighbourhoods(const Communicator& comm, const Atoms& atoms, std::span<const Id> ids);
+
+  [[nodiscard]] const Atoms& atoms() const { return atoms_; }
+  /// For each turn: its atom, and that atom's place in the ids.
+  [[nodiscard]] std::span<const Id> targets() const { return {targets_.get(), ids_.size()}; }
+  [[nodiscard]] std::span<const Id> places() const { return {places_.get(), ids_.size()}; }
+  /// The turns of the cell that has this one.
+  [[nodiscard]] Range cell_at(Index turn) const;
+  /// The cell's members come first, in their order.
+  [[nodiscard]] std::vector<Id> dictionary_at(Index turn) const;
+
+ private:
+  [[nodiscard]] Index number_at(Index turn) const;
+  void fill(std::span<const NearCells> near);
+
+  Atoms atoms_;
+  std::span<const Id> ids_;
+  Index cells_;
+  SharedArray<Id> targets_;
+  SharedArray<Id> places_;
+  SharedArray<Index> first_turns_;   // of each cell, and the end
+  SharedArray<Id> guests_;           // by cell
+  SharedArray<Index> first_guests_;  // of each cell, and the end
+};
+
+}  // namespace ensc
