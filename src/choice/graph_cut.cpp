@@ -13,8 +13,9 @@ constexpr int kManyClusters = 64;
 
 }  // namespace
 
-MainComponents::MainComponents(const Graph& whole, double least_size, const ClusterOptions& options)
-    : components_(find_components(whole)) {
+MainComponents::MainComponents(const Graph& whole, double least_size, const ClusterOptions& options,
+                               std::span<const Id> groups)
+    : components_(find_components(whole)), own_(whole.own()) {
   const auto take_at_least = [&](double size) {
     for (; count_ < std::ssize(components_.sizes) && static_cast<double>(components_.sizes[count_]) >= size;
          ++count_)
@@ -31,7 +32,18 @@ MainComponents::MainComponents(const Graph& whole, double least_size, const Clus
   const int wanted = count_ >= clusters && clusters > kManyClusters ? clusters : rules::most_eigenvectors(clusters);
   if (count_ > 0)
     eigensolver_.emplace(trimmed_ ? *trimmed_ : whole, components_, count_,
-                         std::max(wanted, options.eigenvectors.value_or(0)), options.seed);
+                         std::max(wanted, options.eigenvectors.value_or(0)), options.seed, groups);
+}
+
+Cut MainComponents::embed(Index eigenvectors, Effort effort) {
+  if (!eigensolver_) return {{}, {Vector::Zero(eigenvectors), Matrix::Zero(own_, eigenvectors)}};
+  Eigenpairs embedding = eigensolver_->converge(eigenvectors, effort);
+  return {{}, std::move(embedding), eigensolver_->converged()};
+}
+
+Vector MainComponents::rough_spectrum() {
+  constexpr double looseness = 1000;
+  return eigensolver_ ? eigensolver_->converge(std::numeric_limits<Index>::max(), {looseness}).values : Vector();
 }
 
 GraphCutter::GraphCutter(Job& job, const PointSet& points, const Graph& graph, const BitSet& linked,
@@ -51,29 +63,9 @@ std::unique_ptr<MainComponents> GraphCutter::main_components_of(const Graph& gra
   return std::make_unique<MainComponents>(graph, stray_size_, options_);
 }
 
-Vector GraphCutter::rough_spectrum() {
-  constexpr double looseness = 300;
-  job_.clock.enter("eigenvectors");
-  return parts_->count() == 0
-             ? Vector()
-             : parts_->eigensolver().converge(std::numeric_limits<Index>::max(), {looseness}).values;
-}
-
-Cut GraphCutter::embed(Index eigenvectors) {
-  if (parts_->count() > 0) return embed(*parts_, eigenvectors);
-  return {{}, {Vector::Zero(eigenvectors), Matrix::Zero(graph_.own(), eigenvectors)}};
-}
-
-Cut GraphCutter::embed(MainComponents& parts, Index eigenvectors) {
-  job_.clock.enter("eigenvectors");
-  Cut cut;
-  cut.embedding = parts.eigensolver().converge(eigenvectors, effort_);
-  cut.converged = parts.eigensolver().converged();
-  return cut;
-}
-
 Cut GraphCutter::cut_main(MainComponents& parts, Index eigenvectors) {
-  Cut cut = embed(parts, eigenvectors);
+  job_.clock.enter("eigenvectors");
+  Cut cut = parts.embed(eigenvectors, effort_);
   job_.clock.enter("kmeans");
   cut.labels = parts.count() >= clusters_
                    ? merge_components(job_.comm, points_, parts.components().of, parts.count(), clusters_)

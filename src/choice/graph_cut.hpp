@@ -19,16 +19,23 @@ struct Cut {
 class MainComponents {
  public:
   /// Collective. Components smaller than `least_size` are strays, unless too little would remain.
-  MainComponents(const Graph& whole, double least_size, const ClusterOptions& options);
+  /// `groups` are clusters that are known already, which shorten the search for eigenvectors.
+  MainComponents(const Graph& whole, double least_size, const ClusterOptions& options,
+                 std::span<const Id> groups = {});
 
   [[nodiscard]] const Components& components() const { return components_; }
   /// The first so many components are in the parts.
   [[nodiscard]] Index count() const { return count_; }
   [[nodiscard]] Index points() const { return points_; }
-  Eigensolver& eigensolver() { return *eigensolver_; }
+
+  /// Collective. A cut without labels.
+  Cut embed(Index eigenvectors, Effort effort = {});
+  /// Collective. The top eigenvalues, a few more than the clusters need, to about two digits.
+  Vector rough_spectrum();
 
  private:
   Components components_;
+  Index own_;
   Index count_ = 0;
   Index points_ = 0;
   std::optional<Graph> trimmed_;
@@ -44,14 +51,10 @@ class GraphCutter {
 
   /// Nothing if the graph links fewer points than there are clusters.
   std::optional<Cut> cut(Index eigenvectors);
-  /// Only the embedding, without labels.
-  Cut embed(Index eigenvectors);
-  /// The top eigenvalues, a few more than the clusters need, to about three digits.
-  Vector rough_spectrum();
+  MainComponents& parts() { return *parts_; }
 
  private:
   [[nodiscard]] std::unique_ptr<MainComponents> main_components_of(const Graph& graph) const;
-  Cut embed(MainComponents& parts, Index eigenvectors);
   Cut cut_main(MainComponents& parts, Index eigenvectors);
   Cut cut_without_strays(Index eigenvectors);
 

@@ -66,6 +66,40 @@ void describe_points(Job& job, AlphaWalk& walk, Graph graph, const Finding& find
   assess(job, points, finding, selection);
 }
 
+void record_graph(Job& job, const Graph& graph, MainComponents& parts, Cut& cut, Selection& selection) {
+  job.clock.enter("eigenvectors");
+  selection.embedding = std::move(cut.embedding);
+  selection.converged = cut.converged;
+  selection.spectrum = parts.rough_spectrum();
+  selection.affinity = graph.weights();
+}
+
+/// The chosen candidate's plain spectral step. Returns the labels of all slots.
+std::vector<Id> cut_spectrally(Job& job, AlphaWalk& walk, const Finding& finding, const ClusterOptions& options,
+                               Selection& selection) {
+  const Candidate& chosen = finding.candidates[finding.chosen];
+  const Graph graph = walk.graph({finding.step}, chosen.affinity);
+  const Solve& solve = walk.solve(finding.step);
+  GraphCutter cutter(job, walk.points(), graph, solve.linked, options);
+  std::optional<Cut> cut = cutter.cut(chosen.eigenvectors);
+  if (!cut) refuse_to_cut(solve, options);
+  if (cut->strays > 0)
+    job.comm.note(fmt::format("{} points in small separate groups joined the cluster whose subspace they fit best",
+                              cut->strays));
+  record_graph(job, graph, cutter.parts(), *cut, selection);
+  return std::move(cut->labels);
+}
+
+/// For labels that were found another way.
+void record_embedding(Job& job, const Graph& graph, const Candidate& chosen, std::span<const Id> labels,
+                      ClusterOptions options, Selection& selection) {
+  job.clock.enter("eigenvectors");
+  options.clusters = std::min(chosen.clusters, rules::kMostEmbedded);
+  MainComponents parts(graph, rules::stray_size(std::ssize(labels), *options.clusters), options, labels);
+  Cut cut = parts.embed(chosen.clusters > rules::kMostEmbedded ? rules::kMostEmbedded : chosen.eigenvectors);
+  record_graph(job, graph, parts, cut, selection);
+}
+
 }  // namespace
 
 MemoryNeed clustering_need(const Communicator& comm, const ClusterOptions& options, Index points) {
@@ -95,29 +129,17 @@ Selection select(Job& job, const PointSet& points, ClusterOptions options, const
       chosen.cutting != Cutting::subspaces)
     whole.weighted(whole.graph({finding.step}, options.affinity.value_or(rules::kBroad)))
         .polish(finding.labels, chosen.clusters, finding.resolution);
-  Solve& solve = whole.solve(finding.step);
-  {
-    const Graph graph = whole.graph({finding.step}, chosen.affinity);
-    if (!finding.labels.empty()) options.clusters = std::min(chosen.clusters, rules::kMostEmbedded);
-    GraphCutter cutter(job, points, graph, solve.linked, options);
-    std::optional<Cut> cut =
-        finding.labels.empty()
-            ? cutter.cut(chosen.eigenvectors)
-            : cutter.embed(chosen.clusters > rules::kMostEmbedded ? rules::kMostEmbedded : chosen.eigenvectors);
-    if (!cut) refuse_to_cut(solve, options);
-    if (cut->strays > 0)
-      job.comm.note(fmt::format(
-          "{} points in small separate groups joined the cluster whose subspace they fit best", cut->strays));
-    for (const Id point : finding.labels.empty() ? explored.points().ids() : std::span<const Id>())
-      finding.labels.push_back(cut->labels[points.slot_of(point)]);
-    selection.embedding = std::move(cut->embedding);
-    selection.converged = cut->converged;
-    selection.spectrum = cutter.rough_spectrum();
-    selection.affinity = graph.weights();
+  if (finding.labels.empty()) {
+    const std::vector<Id> labels = cut_spectrally(job, whole, finding, options, selection);
+    for (const Id point : explored.points().ids()) finding.labels.push_back(labels[points.slot_of(point)]);
+  } else {
+    std::vector<Id> labels;
+    for (const Id point : points.ids()) labels.push_back(finding.labels[explored.points().slot_of(point)]);
+    record_embedding(job, whole.graph({finding.step}, chosen.affinity), chosen, labels, options, selection);
   }
   describe_points(job, explored, explored.graph({finding.step}, rules::kJudge), finding, options.seed, selection);
   selection.model = whole.model(finding.step);
-  selection.solutions = std::move(solve.solutions);
+  selection.solutions = std::move(whole.solve(finding.step).solutions);
   selection.candidates = std::move(finding.candidates);
   selection.chosen = finding.chosen;
   selection.counts = std::move(finding.counts);

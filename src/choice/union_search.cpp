@@ -7,10 +7,7 @@
 namespace ensc {
 
 UnionSearch::UnionSearch(Job& job, AlphaWalk& walk, const ClusterOptions& options)
-    : job_(job),
-      walk_(walk),
-      options_(options),
-      finder_(job.comm, walk.points().atoms(), walk.points().ids(), walk.points().multiplicities()) {}
+    : job_(job), walk_(walk), options_(options) {}
 
 Groups UnionSearch::pieces(const CoarseGraph& graph, double resolution) const {
   job_.clock.enter("communities");
@@ -23,13 +20,15 @@ Groups UnionSearch::pieces(const CoarseGraph& graph, double resolution) const {
 
 std::optional<Finding> UnionSearch::look(std::size_t step) {
   if (options_.eigenvectors || options_.clusters == 1 || walk_.points().atoms().is_sparse()) return std::nullopt;
+  const PointSet& points = walk_.points();
+  if (!finder_) finder_.emplace(job_.comm, points.atoms(), points.ids(), points.multiplicities());
   const int clusters = options_.clusters.value_or(2);
   const CoarseGraph graph(walk_.weighted(walk_.graph({step}, rules::kJudge)), clusters);
   const double resolution = std::max(rules::first_resolution(clusters), 0.5);
   Groups all = pieces(graph, resolution);
-  if (!finder_.is_promising(all)) return std::nullopt;
+  if (!finder_->is_promising(all)) return std::nullopt;
   std::ranges::move(pieces(graph, rules::kFinerPieces * resolution), std::back_inserter(all));
-  std::optional<CleanUnion> found = finder_.find(all, options_.clusters);
+  std::optional<CleanUnion> found = finder_->find(all, options_.clusters);
   if (!found || found->clusters < 2 || found->clusters > options_.clusters.value_or(options_.max_clusters))
     return std::nullopt;
   job_.comm.note(

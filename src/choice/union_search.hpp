@@ -21,7 +21,7 @@ class UnionSearch {
   Job& job_;
   AlphaWalk& walk_;
   const ClusterOptions& options_;
-  UnionFinder finder_;
+  std::optional<UnionFinder> finder_;
 };
 
 }  // namespace ensc

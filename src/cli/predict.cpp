@@ -14,6 +14,7 @@ void run_predict(Run& run) {
     model = read_fitted_model(result);
     request.usual_cube = result.text("cube");
   });
+  if (model.exemplars) run.require_same_on_nodes(*model.exemplars);
   if (run.settings.given.contains("missing"))
     model.preprocessing.prepared.options.missing = run.settings.options.prepare.missing;
   request.features = model.preprocessing.features;
@@ -26,8 +27,10 @@ void run_predict(Run& run) {
   add_header(layout, "predict", phases);
   run.add_provenance(layout, input);
   add_assignment(layout, assignment);
-  layout.attributes(
-      "/", {{"model", run.settings.result}, {"clusters", clusters}, {"unlike_points", assignment.unlike_points}});
+  layout.attributes("/", {{"model", run.settings.result},
+                          {"clusters", clusters},
+                          {"unlike_points", assignment.unlike_points},
+                          {"looks_unlike", Index{looks_unlike(assignment) ? 1 : 0}}});
   add_identity(layout, assignment.input_identity);
   add_geometry(layout, *input.source, assignment.labels);
   run.publish(layout, assignment);

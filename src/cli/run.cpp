@@ -8,6 +8,7 @@
 #include "cli/label_table.hpp"
 #include "cli/signals.hpp"
 #include "comm/runtime.hpp"
+#include "data/survey.hpp"
 #include "io/opened_files.hpp"
 #include "io/writer.hpp"
 #include "kernels/isa.hpp"
@@ -31,7 +32,15 @@ Input Run::open(const InputRequest& request) {
   Input input;
   comm.together([&] { input = open_input(request); });
   console.note("reading " + input.description);
+  require_same_on_nodes(*input.source);
   return input;
+}
+
+void Run::require_same_on_nodes(const PointSource& source) {
+  if (comm.nodes() == 1 || comm.agree_on(mark_of_opened_files())) return;
+  console.note(
+      "the nodes seem to have their own copies of the files, so each reads all of its own to compare them");
+  ensc::require_same_on_nodes(comm, source);
 }
 
 Job& Run::begin() {

@@ -21,6 +21,9 @@ class Run {
   /// Opens an input, and logs how it is read.
   Input open(const InputRequest& request);
 
+  /// Nodes share the reading, so copies of a file that differ would be mixed.
+  void require_same_on_nodes(const PointSource& source);
+
   /// Checks the outputs and opens the checkpoint, before the long work.
   Job& begin();
 

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "comm/gather_rows.hpp"
-#include "core/sampling.hpp"
+#include "core/disjoint_sets.hpp"
 
 namespace ensc {
 namespace {
@@ -27,14 +27,9 @@ std::vector<Id> group_with_closest(const Communicator& comm, const SparseRows& r
     }
   }
   closest = comm.gather(closest);
-  std::vector<Id> groups = first_ids(std::ssize(closest));
-  const auto root = [&](Id vertex) {
-    while (groups[vertex] != vertex) vertex = groups[vertex] = groups[groups[vertex]];
-    return vertex;
-  };
-  for (Id vertex = 0; vertex < std::ssize(groups); ++vertex) groups[root(vertex)] = root(closest[vertex]);
-  for (Id vertex = 0; vertex < std::ssize(groups); ++vertex) closest[vertex] = root(vertex);
-  return closest;
+  DisjointSets groups(std::ssize(closest));
+  for (Id vertex = 0; vertex < std::ssize(closest); ++vertex) groups.join(vertex, closest[vertex]);
+  return std::move(groups).names();
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <cstring>
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "core/range.hpp"
 
@@ -47,8 +47,13 @@ class LoneTeam final : public Team {
 
  private:
   std::shared_ptr<void> allocate_bytes(std::size_t bytes) override {
-    static constexpr std::align_val_t kLine{64};
-    return {std::memset(operator new(bytes, kLine), 0, bytes), [](void* start) { operator delete(start, kLine); }};
+    // Aligned by hand, since glibc seldom reuses a freed block for another aligned one, and its heap would only
+    // grow.
+    constexpr std::size_t line = 64;
+    const auto memory = std::make_shared<std::vector<std::byte>>(bytes + line);
+    void* start = memory->data();
+    std::size_t room = memory->size();
+    return {memory, std::align(line, bytes, start, room)};
   }
 };
 

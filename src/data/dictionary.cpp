@@ -79,15 +79,14 @@ class Loader {
     require_memory(comm_, dictionary_.need, options_.remedy);
   }
 
-  /// Every node reads the first piece, to guess the form, and to see that they all have the same file.
+  /// Every node reads the first piece, to guess the form, and to see that they all cut the source alike.
   void look_at_first() {
     Survey found;
     comm_.together([&] {
       if (comm_.node_rank() == 0) found = survey(source_, first_.emplace(source_.read(0)));
     });
     const auto all = comm_.gather(std::vector{found});
-    if (!comm_.agree_on(identity_of(source_, all[comm_.node_leader()].hash)))
-      refuse("{} differs between nodes; give them all the same file", source_.name());
+    require_same_on_nodes(comm_, source_, all[comm_.node_leader()].hash);
     of_first_ = all[0];
     unfit_ |= of_first_.unfit_types;
     const Index entries = comm_.total(comm_.is_root() ? first_->points.size() * first_->features.size() : 0);

@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 
+#include "comm/node_team.hpp"
 #include "core/fail.hpp"
 #include "core/random.hpp"
 
@@ -16,6 +17,12 @@ std::uint64_t hash_of(Index point, Index feature, double value) {
   const auto place = static_cast<std::uint64_t>(point << 31U | feature) * 0x9e3779b97f4a7c15U;
   const std::uint64_t bits = std::isnan(value) ? 1 : std::bit_cast<std::uint64_t>(value);
   return scramble(bits + place) & -static_cast<std::uint64_t>(value != 0);
+}
+
+std::uint64_t hash_of(const Piece& piece) {
+  std::uint64_t sum = 0;
+  piece.for_each_entry([&](Index point, Index feature, double value) { sum += hash_of(point, feature, value); });
+  return sum;
 }
 
 }  // namespace
@@ -77,13 +84,20 @@ std::uint64_t identity_of(const PointSource& source, std::uint64_t summed_hashes
 std::uint64_t identity_of(const Communicator& comm, const PointSource& source) {
   require_supported_shape(source);
   std::atomic<std::uint64_t> hash = 0;
-  comm.share(source.pieces(), [&](Index number) {
-    std::uint64_t sum = 0;
-    source.read(number).for_each_entry(
-        [&](Index point, Index feature, double value) { sum += hash_of(point, feature, value); });
-    hash += sum;
-  });
+  comm.share(source.pieces(), [&](Index number) { hash += hash_of(source.read(number)); });
   return identity_of(comm, source, hash);
+}
+
+void require_same_on_nodes(const Communicator& comm, const PointSource& source) {
+  NodeTeam team(comm);
+  const auto hash = team.allocate<std::uint64_t>(1);
+  team.for_each(source.pieces(), [&](Index number) { std::atomic_ref(hash[0]) += hash_of(source.read(number)); });
+  require_same_on_nodes(comm, source, hash[0]);
+}
+
+void require_same_on_nodes(const Communicator& comm, const PointSource& source, std::uint64_t hash) {
+  if (!comm.agree_on(identity_of(source, hash)))
+    refuse("{} differs between nodes; give them all the same file", source.name());
 }
 
 std::uint64_t identity_of(const Communicator& comm, const PointSource& source, std::uint64_t own_hashes) {

@@ -29,4 +29,9 @@ std::uint64_t identity_of(const Communicator& comm, const PointSource& source, s
 /// Collective. Reads a source for its identity alone.
 std::uint64_t identity_of(const Communicator& comm, const PointSource& source);
 
+/// Collective. Every node reads all of the source, and it is refused unless they find the same values.
+void require_same_on_nodes(const Communicator& comm, const PointSource& source);
+/// The same by a hash of a part that they have read.
+void require_same_on_nodes(const Communicator& comm, const PointSource& source, std::uint64_t hash);
+
 }  // namespace ensc

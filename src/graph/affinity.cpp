@@ -4,6 +4,7 @@
 
 #include "comm/distribute.hpp"
 #include "graph/neighbours.hpp"
+#include "kernels/tiles.hpp"
 
 namespace ensc {
 namespace {
@@ -12,7 +13,6 @@ namespace {
 SparseRows unit_rows(const CoefficientRows& rows, Index count, Index most) {
   SparseRows kept;
   std::vector<float> sizes;
-  std::vector<float> largest;
   for (Index i = 0; i < count; ++i) {
     const auto [atoms, values] = rows.row(i);
     double peak = std::numeric_limits<double>::min();
@@ -20,20 +20,13 @@ SparseRows unit_rows(const CoefficientRows& rows, Index count, Index most) {
     // Rounded magnitudes.
     sizes.resize(values.size());
     for (std::size_t j = 0; j < values.size(); ++j) sizes[j] = static_cast<float>(std::abs(values[j]) / peak);
-    float least = 0;
-    Index ties = std::ssize(values);  // how many entries equal to the least may stay
-    if (std::ssize(values) > most) {
-      // Sinks each size through the largest so far, with no branch to mispredict.
-      largest.assign(most, 0);
-      for (float size : sizes) {
-        for (float& kept_size : largest) size = std::min(size, std::exchange(kept_size, std::max(kept_size, size)));
-      }
-      least = largest.back();
-      ties = std::ranges::count(largest, least);
-    }
+    const kernels::Cutoff cut = std::ssize(values) > most
+                                    ? kernels::find_cutoff(sizes, -std::numeric_limits<float>::min(), {most, most})
+                                    : kernels::Cutoff{0, 0};
+    Index ties = most - cut.above;  // how many entries at that level may stay
     double squares = 0;
     for (std::size_t j = 0; j < values.size(); ++j) {
-      if (sizes[j] < least || sizes[j] == 0 || (sizes[j] == least && ties-- <= 0)) continue;
+      if (sizes[j] < cut.level || sizes[j] == 0 || (sizes[j] == cut.level && ties-- <= 0)) continue;
       const double value = std::copysign(sizes[j], values[j]);
       kept.add(rows.vertex_of == nullptr ? atoms[j] : rows.vertex_of[atoms[j]], value);
       squares += value * value;

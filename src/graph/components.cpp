@@ -1,27 +1,18 @@
 #include "graph/components.hpp"
 
-#include "core/sampling.hpp"
+#include "core/disjoint_sets.hpp"
 
 namespace ensc {
 namespace {
 
 /// For each local vertex, the root of its component among this rank's edges.
 std::vector<Id> local_roots(const Graph& graph) {
-  std::vector<Id> parent = first_ids(graph.own_and_ghosts());
-  const auto root = [&](Id vertex) {
-    while (parent[vertex] != vertex) vertex = parent[vertex] = parent[parent[vertex]];
-    return vertex;
-  };
+  DisjointSets sets(graph.own_and_ghosts());
   const auto& offsets = graph.weights().offsets;
   for (Id i = 0; i < graph.own(); ++i) {
-    for (Index entry = offsets[i]; entry < offsets[i + 1]; ++entry) {
-      const Id one = root(i);
-      const Id other = root(graph.local_columns()[entry]);
-      parent[std::max(one, other)] = std::min(one, other);
-    }
+    for (Index entry = offsets[i]; entry < offsets[i + 1]; ++entry) sets.join(i, graph.local_columns()[entry]);
   }
-  for (Id i = 0; i < std::ssize(parent); ++i) parent[i] = root(i);
-  return parent;
+  return std::move(sets).names();
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "io/opened_files.hpp"
 
+#include <fmt/ranges.h>
 #include <sys/stat.h>
 
 #include <map>
@@ -35,6 +36,13 @@ std::vector<std::string> files_opened() {
   files.reserve(stamps.size());
   for (const auto& [file, stamp] : stamps) files.push_back(file);
   return files;
+}
+
+std::uint64_t mark_of_opened_files() {
+  const std::lock_guard lock(stamps_mutex);
+  std::uint64_t mark = 0;
+  for (const auto& [file, stamp] : stamps) mark += std::hash<std::string>()(fmt::format("{}", stamp));
+  return mark;
 }
 
 void require_opened_files_unchanged() {

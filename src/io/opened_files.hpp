@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,10 @@ namespace ensc {
 void remember_opened(const std::string& file);
 
 std::vector<std::string> files_opened();
+
+/// A hash of their inode numbers, sizes and times of change. Nodes that see the same files on a shared file system
+/// have the same mark, and those with copies of their own do not.
+std::uint64_t mark_of_opened_files();
 
 /// Refuses if one has been written to or replaced since it was first opened.
 void require_opened_files_unchanged();

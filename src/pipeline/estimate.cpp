@@ -49,7 +49,8 @@ Estimate estimate_job(Job& job, const PointSource& source, const ClusterOptions&
   const double expected = budget::expected_support(options.model, points.count(), points.atoms().dimension);
   need.per_rank += budget::coefficients(comm, points.count(), estimate.mean_support).per_rank -
                    budget::coefficients(comm, points.count(), expected).per_rank;
-  if (models.size() > 1) need += budget::kept_coefficients(comm, points.count(), estimate.mean_support);
+  for (const rules::Step& step : std::span(steps).first(models.size() > 1 ? steps.size() : 0))
+    need += budget::kept_coefficients(comm, points.count(), step.mean_support);
   estimate.bytes_per_node = comm.max(need.per_node(comm));
   return estimate;
 }

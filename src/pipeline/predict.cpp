@@ -38,7 +38,6 @@ Model voting_model(const Model& fitted) {
 struct Vote {
   Id label = -1;
   double confidence = 0;  ///< the winner's share of the votes, each counted by its voter's confidence
-  double nearest = 0;     ///< the distance to the nearest exemplar
 };
 
 /// A copy of an exemplar has its label and confidence. An empty row has no label.
@@ -50,8 +49,7 @@ Vote vote(const Solution& solution, const FittedModel& model) {
   order.resize(std::min(order.size(), solution.facts.nearest >= 1 - kCopyGap ? 1 : kVoters));
   std::map<Id, double> votes{{-1, 0}};
   for (const Id i : order) votes[model.exemplar_labels[solution.atoms[i]]] += weight(i);
-  Vote result{std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second; })->first, 0,
-              distance_at(solution.facts.nearest)};
+  Vote result{std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second; })->first};
   double total = std::numeric_limits<double>::min();
   for (const Id i : order) {
     const Id atom = solution.atoms[i];
@@ -81,13 +79,19 @@ Reach reach_of(const Communicator& comm, const Atoms& exemplars, std::span<const
           bound(distances_to(subspaces, exemplars, probes).rowwise().minCoeff())};
 }
 
+/// A vote as a row, whose one atom is the label.
+Solution as_row(const Solution::Facts& facts, Vote vote) { return {facts, {vote.label}, {vote.confidence}}; }
+Vote of_row(const Solution& row) { return {row.atoms[0], row.values[0]}; }
+
 /// Counts the points that lie past both distances, and lowers their confidence.
-void mark_unlike(const Communicator& comm, std::span<const Vote> votes, Reach reach, Prediction& prediction) {
+void mark_unlike(const Communicator& comm, std::span<const Solution> votes, Reach reach, Prediction& prediction) {
   for (std::size_t i = 0; i < votes.size(); ++i) {
     const double subspace = std::fmin(prediction.distance[i], prediction.next_distance[i]);
+    const Vote vote = of_row(votes[i]);
     const double excess =
-        votes[i].label < 0 ? 0 : std::min(votes[i].nearest / reach.nearest, subspace / reach.subspace);
-    prediction.confidence.push_back(std::min(votes[i].confidence, 1.0) / std::max(excess * excess, 1.0));
+        vote.label < 0 ? 0
+                       : std::min(distance_at(votes[i].facts.nearest) / reach.nearest, subspace / reach.subspace);
+    prediction.confidence.push_back(std::min(vote.confidence, 1.0) / std::max(excess * excess, 1.0));
     prediction.unlike_points += excess > 1 ? 1 : 0;
   }
   prediction.unlike_points = comm.total(prediction.unlike_points);
@@ -110,21 +114,15 @@ void vote_on_labels(Job& job, const Atoms& targets, const FittedModel& fitted, P
   const Slots slots = assign_slots(comm, exemplars.atoms, nullptr, true);
   PreparedAtoms prepared(job, exemplars.atoms, slots.ids, targets);
   const BatchSolver solver = prepared.solver(model);
-  // Only the winning label leaves a thread, as a row's one atom, so memory does not grow with the supports.
+  // Only the winning label leaves a thread, so memory does not grow with the supports.
   const BatchSolver voter = [&](const Feed& feed) {
-    const auto give = [&](const Solution& solution) {
-      const Vote result = vote(solution, fitted);
-      feed.give({solution.facts, {result.label}, {result.confidence}});
-    };
+    const auto give = [&](const Solution& solution) { feed.give(as_row(solution.facts, vote(solution, fitted))); };
     solver({feed.take, give, feed.in_flight, feed.halt});
   };
-  std::vector<Vote> votes;
-  std::vector<Id> labels;
-  for (const Solution& voted :
-       prepared.solve(voter, {first_ids(targets.count), exemplars.atoms.count, "predict"})) {
-    votes.push_back({voted.atoms[0], voted.values[0], distance_at(voted.facts.nearest)});
-    labels.push_back(voted.atoms[0]);
-  }
+  const std::vector<Solution> votes =
+      prepared.solve(voter, {first_ids(targets.count), exemplars.atoms.count, "predict"});
+  std::vector<Id> labels(votes.size());
+  std::ranges::transform(votes, labels.begin(), [](const Solution& row) { return of_row(row).label; });
   prediction.labels = comm.gather(labels);
   job.clock.enter("subspaces");
   measure_assignment(comm, fitted.subspaces, targets, prediction);

@@ -13,6 +13,8 @@ constexpr Index kBand = 256;
 /// A filter in float32 leaves residuals of about a tenth of this.
 constexpr double kLeastRoughResidual = 2e-6;
 constexpr int kMostRoughFilters = 8;
+/// Keeps the groups' columns independent of the components'.
+constexpr double kGuessNoise = 1e-4;
 constexpr double kBottom = -1.001;  // below the spectrum
 
 using RowsView = Eigen::Map<Matrix, 0, Eigen::OuterStride<>>;
@@ -24,7 +26,7 @@ RowsView view(kernels::Block<double> block, Range rows, Index width) {
 }  // namespace
 
 Eigensolver::Eigensolver(const Graph& graph, const Components& components, Index count, Index capacity,
-                         std::uint64_t seed)
+                         std::uint64_t seed, std::span<const Id> groups)
     : graph_(graph), normalized_(graph.weights().values), capacity_(capacity) {
   const std::vector<double>& degrees = graph.degrees();
   const Index linked = std::reduce(components.sizes.begin(), components.sizes.begin() + count);
@@ -42,11 +44,11 @@ Eigensolver::Eigensolver(const Graph& graph, const Components& components, Index
   });
   vectors_ = {cache_aligned(memory_[0].data()), graph.own_and_ghosts(), stride, stride};
   images_ = {cache_aligned(memory_[1].data()), graph.own_and_ghosts(), stride, stride};
-  start(components, seed);
+  start(components, groups, seed);
 }
 
-/// Each component's own eigenvector, then random columns.
-void Eigensolver::start(const Components& components, std::uint64_t seed) {
+/// Each component's own eigenvector, then random columns. Where there are spare ones, those take the groups.
+void Eigensolver::start(const Components& components, std::span<const Id> groups, std::uint64_t seed) {
   const Communicator& comm = graph_.comm();
   const Partition& partition = graph_.partition();
   const auto vertices = static_cast<double>(partition.rows());
@@ -61,6 +63,8 @@ void Eigensolver::start(const Components& components, std::uint64_t seed) {
     partial.add(volumes);
   });
   const Matrix volumes = comm.total(partial);
+  const Index guessed =
+      groups.empty() || known_ + std::ranges::max(groups) + 1 >= width_ ? 0 : std::ranges::max(groups) + 1;
   partition.for_blocks(comm, [&](Range rows) {
     for (Index i = rows.begin; i < rows.end; ++i) {
       if (graph_.degrees()[i] == 0) continue;
@@ -68,6 +72,10 @@ void Eigensolver::start(const Components& components, std::uint64_t seed) {
         vectors_(i, component) = std::sqrt(graph_.degrees()[i] / volumes(component));
       Random random(seed, graph_.global(i));
       for (Index j = known_; j < width_; ++j) vectors_(i, j) = random.centred() / std::sqrt(vertices);
+      if (guessed == 0) continue;
+      view(vectors_, {i, i + 1}, width_).middleCols(known_, guessed) *= kGuessNoise;
+      if (const Id group = groups[graph_.global(i)]; group >= 0)
+        vectors_(i, known_ + group) += std::sqrt(graph_.degrees()[i] / volumes.sum());
     }
   });
 }
@@ -91,7 +99,7 @@ void Eigensolver::step(kernels::Block<T> from, kernels::Recurrence weights, kern
 
 /// Applies the polynomial that is 1 at 1 and smallest on the unwanted end of the spectrum. `spare` must be finite.
 template <class T>
-void Eigensolver::filter(kernels::Block<T>& vectors, kernels::Block<T>& spare) {
+void Eigensolver::filter(kernels::Block<T>& vectors, kernels::Block<T>& spare, Index most_degree) {
   // The cut stays clear of the wanted values even when the spare columns share one of them.
   const double last_wanted = values_[capacity_ - 1];
   const double cut = std::max(std::min(values_[width_ - 1], last_wanted - 0.02 * (1 - last_wanted) - 1e-9), -1.0);
@@ -99,7 +107,7 @@ void Eigensolver::filter(kernels::Block<T>& vectors, kernels::Block<T>& spare) {
   const double radius = (cut - kBottom) / 2;
   const double top = (1 - centre) / radius;
   const auto degree =
-      std::clamp(static_cast<Index>(std::acosh(kMostGain) / std::acosh(top)), Index{1}, kMostDegree);
+      std::clamp(static_cast<Index>(std::acosh(kMostGain) / std::acosh(top)), Index{1}, most_degree);
   double ratio = 1 / top;  // T_(n-1)(top) / T_n(top)
   step(vectors, {ratio / radius, -centre * ratio / radius, 0}, spare);
   for (Index n = 1; n < degree; ++n) {
@@ -135,7 +143,7 @@ void Eigensolver::cut_into_runs() {
 }
 
 /// The same in float32, which takes half the time.
-void Eigensolver::filter_roughly() {
+void Eigensolver::filter_roughly(Index most_degree) {
   if (rough_filters_++ == 0) cut_into_runs();
   // Both blocks borrow the memory of the images, which is cleared each time it changes type.
   const auto clear_images = [&] { std::memset(images_.data, 0, sizeof(double) * images_.rows * images_.stride); };
@@ -152,7 +160,7 @@ void Eigensolver::filter_roughly() {
     });
   };
   copy(unknown, vectors);
-  filter(vectors, spare);
+  filter(vectors, spare, most_degree);
   copy(vectors, unknown);
   clear_images();
 }
@@ -194,10 +202,11 @@ Eigenpairs Eigensolver::converge(Index count, Effort effort) {
   const auto tolerance = [&] { return std::clamp(1e-4 * (1 - values_[width_ - 1]), 1e-8, 1e-5); };
   while (!(converged_ = residuals_.head(count).maxCoeff() <= effort.looseness * tolerance()) &&
          products_ < effort.most_products) {
+    const Index most_degree = std::min(kMostDegree, effort.most_products - products_);
     if (rough_filters_ < kMostRoughFilters && tolerance() > kLeastRoughResidual) {
-      filter_roughly();
+      filter_roughly(most_degree);
     } else {
-      filter(vectors_, images_);
+      filter(vectors_, images_, most_degree);
     }
     rayleigh_ritz();
   }

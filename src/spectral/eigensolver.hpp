@@ -18,8 +18,9 @@ struct Effort {
 class Eigensolver {
  public:
   /// Only the first `count` components may have edges. Other vertices get zero rows. At most `capacity` pairs will
-  /// be asked for.
-  Eigensolver(const Graph& graph, const Components& components, Index count, Index capacity, std::uint64_t seed);
+  /// be asked for. `groups` may label the vertices with near components, to start from.
+  Eigensolver(const Graph& graph, const Components& components, Index count, Index capacity, std::uint64_t seed,
+              std::span<const Id> groups = {});
 
   /// Iterates until the first `count` pairs have converged, and returns them with this rank's rows.
   /// The answer does not depend on earlier calls for fewer.
@@ -30,13 +31,13 @@ class Eigensolver {
 
  private:
   using Block = kernels::Block<double>;
-  void start(const Components& components, std::uint64_t seed);
+  void start(const Components& components, std::span<const Id> groups, std::uint64_t seed);
   template <class T>
   void step(kernels::Block<T> from, kernels::Recurrence weights, kernels::Block<T> to);
   template <class T>
-  void filter(kernels::Block<T>& vectors, kernels::Block<T>& spare);
+  void filter(kernels::Block<T>& vectors, kernels::Block<T>& spare, Index most_degree);
   void cut_into_runs();
-  void filter_roughly();
+  void filter_roughly(Index most_degree);
   void rayleigh_ritz();
 
   const Graph& graph_;

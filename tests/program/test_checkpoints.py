@@ -42,6 +42,15 @@ def interrupt(arguments, number=signal.SIGUSR1, ranks=1):
     assert job.returncode == 75 and "same command to resume" in said and not Path("out.h5").exists()
 
 
+def test_a_local_search_resumes_on_other_ranks():
+    ensc("generate", "--subspaces", 6, "--size", 2500, "--features", 40, "--noise", 0.9, "-o", "in.h5")
+    job = ["cluster", "in.h5", "-k", 6, "--search", "local"]
+    ensc(*job, "-o", "unbroken.h5")
+    interrupt([*job, "-o", "out.h5", "--checkpoint", "saved"])
+    assert "come from the checkpoint" in ensc(*job, "-o", "out.h5", "--checkpoint", "saved", ranks=3).stderr
+    assert_same("out.h5", "unbroken.h5")
+
+
 @pytest.mark.parametrize("number, first, second", [(signal.SIGUSR1, 3, 1), (signal.SIGTERM, 1, 2)])
 def test_a_signal_to_any_rank_stops_and_other_ranks_resume(long_job, number, first, second):
     os.mkdir("saved")

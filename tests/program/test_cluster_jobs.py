@@ -39,6 +39,21 @@ def test_two_hosts_read_the_input_once_between_them(density):
     assert (read("out.h5", "coefficients") != read("alone.h5", "coefficients")).nnz == 0
 
 
+@pytest.mark.parametrize("last_value", [1, 2])
+def test_copies_of_the_input_on_two_hosts_must_agree_to_the_last_value(last_value):
+    points = np.random.default_rng(0).normal(size=(600, 2000))
+    for host, value in (("first", 1), ("second", last_value)):
+        Path(host).mkdir()
+        points[-1, -1] = value
+        save(f"{host}/in.h5", X=points)
+    in_own_folder = ["sh", "-c", 'cd "$(uname -n)" && exec "$@"', "sh"]
+    job = [ENSC, "solve", "in.h5", "--points", "rows", "--alpha", "2", "-o", Path("out.h5").resolve()]
+    with two_hosts() as mpirun:
+        done = run([*mpirun, *in_own_folder, *job], status=0 if last_value == 1 else 2)
+    assert done.stderr.count("differs between nodes") == last_value - 1
+    assert Path("out.h5").exists() == (last_value == 1)
+
+
 @pytest.fixture(scope="module")
 def cluster():
     if not all(map(shutil.which, ("slurmctld", "slurmd", "munged"))):

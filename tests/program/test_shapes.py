@@ -115,6 +115,38 @@ def test_a_local_search_says_that_it_is_approximate_and_measures_a_sample():
     assert attributes("again.h5")["search"] == "local" and not attributes("again.h5")["converged"]
 
 
+def test_a_local_search_of_sparse_points_is_the_same_on_any_ranks():
+    rows, topics = documents(8100, features=5000)
+    job = ("cluster", save_sparse("in.h5", rows), "-k", 3, "--alpha", 3, "--search", "local")
+    ensc(*job, "-o", "out.h5")
+    assert (read("out.h5", "labels") == topics).mean() > 0.99
+    recorded = read("out.h5", "points/violation")
+    measured = np.flatnonzero(np.isfinite(recorded))
+    assert np.allclose(recorded[measured], true_violations(rows.toarray(), "out.h5", measured), atol=1e-7)
+    ensc(*job, "-o", "two.h5", ranks=2)
+    assert (read("two.h5", "coefficients") != read("out.h5", "coefficients")).nnz == 0
+
+
+def test_a_local_search_tells_apart_subspaces_that_share_their_strongest_directions():
+    """As with faces under many lights, a point's nearest neighbours are mostly of other classes."""
+    random = np.random.default_rng(0)
+    classes = np.arange(9000) % 20
+    bases = random.normal(size=(7, 100)) + 0.15 * random.normal(size=(20, 7, 100))
+    points = unit(np.einsum("nd,ndf->nf", random.normal(size=(9000, 7)), bases[classes]))
+    nearest = np.argsort(-abs(points[:300] @ points.T))[:, 1:6]
+    assert (classes[nearest] == classes[:300, None]).mean() < 0.5
+    job = ("cluster", save("in.h5", X=points, labels=classes), "-k", 20, "--search", "local", "--truth", "labels")
+    assert "100.00%" in ensc(*job, "-o", "out.h5").stdout
+
+
+def test_noisy_lines_are_solved_exactly_with_short_rows():
+    ensc(*"generate --subspaces 3 --dimension 1 --features 10 --size 1200 --noise 1e-4 -o in.h5".split())
+    ensc("cluster", "in.h5", "-k", 3, "-o", "out.h5")
+    assert (read("out.h5", "labels") == read("in.h5", "labels")).all()
+    assert read("out.h5", "coefficients").nnz < 40 * 3600
+    assert true_violations(read("in.h5", "X"), "out.h5", np.arange(0, 3600, 9)).max() < 1e-9
+
+
 def test_a_large_set_is_explored_locally_but_solved_exactly():
     ensc(
         "generate", "--subspaces", 8, "--dimension", 4, "--features", 32, "--size", 4000, "--noise", 0.1, "-o", "in.h5"

@@ -33,7 +33,7 @@ TEST(Kernels, ACoarseGramMatrixIsGoodToSixteenBits) {
   const Packed packed(unit_rows(normal_rows(30, 77, 3)));
   const Target target{packed.rows.row(packed.ids[29]), 1};
   GramMatrix gram;
-  gram.start({packed.atoms, packed.table, target, 0});
+  gram.start({packed.atoms, packed.atoms, packed.table, target, 0});
   gram.compute(std::span(packed.ids).first(29), Precision::coarse);
   for (Index i = 0; i < 30; ++i) {
     for (Index j = 0; j < 29; ++j)
@@ -48,7 +48,7 @@ TEST(Kernels, AGramMatrixGrowsToWhatItWouldBeAfresh) {
     const Target target{normal_rows(dimension, 1, 4).normalized(), 1};
     for (const Precision precision : {Precision::full, Precision::coarse}) {
       GramMatrix gram;
-      gram.start({packed.atoms, packed.table, target, 0.5});
+      gram.start({packed.atoms, packed.atoms, packed.table, target, 0.5});
       const auto products = [&](Index first, Index count) {
         gram.compute(std::span(packed.ids).subspan(first, count), precision);
         Matrix copy(count + 1, count);
@@ -100,6 +100,35 @@ TEST(Kernels, EveryStoredTypeReadsAsItsValues) {
       atoms.subtract(ids, &scales[1], rest.data());
       EXPECT_LT((rest - vector + 1.5 * values.row(2).transpose()).norm(), 1e-12);
     });
+  }
+}
+
+TEST(Kernels, ShortAtomsHaveExactProductsUpToTheLongestRow) {
+  const std::vector<double> scales{1, 0.5, 2, 1, 4, 1, 0.25};
+  const std::vector<Id> ids{5, 0, 6, 2, 1, 3};
+  for (const Index dimension : {3, 32, 75, 300}) {
+    for (const Stored type : {Stored::uint8, Stored::int8, Stored::uint16, Stored::int16}) {
+      with_type(type, [&]<class T>(T) {
+        Matrix values = unit_rows(normal_rows(7, dimension, 8)) * Atoms::kLongestShortRow;
+        if (std::is_unsigned_v<T>) values = values.cwiseAbs();
+        if (sizeof(T) == 1) values *= std::numeric_limits<T>::max() / values.cwiseAbs().maxCoeff();
+        MatrixOf<T> stored(7, dimension);
+        stored = values.cast<T>();
+        const Atoms atoms{stored.data(), type, 7, dimension, scales.data(), 4 * Atoms::kLongestShortRow, true};
+        const Matrix rows = rows_of(atoms, ids);
+        ShortRows shorts;
+        shorts.resize(rows.rows(), dimension);
+        shorts.copy(0, atoms, ids);
+        Matrix products(8, 8);
+        shorts.multiply(block_of(products));
+        EXPECT_EQ(products.topLeftCorner(6, 6), Matrix(rows.lazyProduct(rows.transpose())));
+        const Vector vector = rows.row(0);
+        CoarseVector scratch(dimension);
+        Vector coarse(6);
+        atoms.coarse_dot(ids, vector.data(), scratch, coarse.data());
+        EXPECT_LT((coarse - rows * vector).norm(), 1e-4 * rows.norm() * vector.norm());
+      });
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 #include "comm/distribute.hpp"
 #include "community/coarse_graph.hpp"
 #include "community/consensus.hpp"
+#include "community/linkage.hpp"
 #include "community/resolution.hpp"
 #include "metrics/scores.hpp"
 #include "support/problems.hpp"
@@ -69,6 +70,28 @@ TEST(MpiCommunity, FindsPlantedBlocksThroughACoarseGraphThatIsTheSameOnAnyRanks)
     Communities found = search_resolution(coarse.graph(), wanted, seed);
     EXPECT_EQ(merge_surplus(coarse.graph(), wanted, found), kBlocks);
     EXPECT_EQ(score_labels(coarse.project(found.labels), planted_labels()).accuracy, 1);
+  }
+}
+
+TEST(MpiCommunity, EachLinkageJoinsTheTwoClustersWithTheLeastMeanCost) {
+  constexpr Index count = 25;
+  const Matrix half = normal_rows(count, count, 4);
+  const Matrix costs = half + half.transpose();
+  for (Index clusters = count; clusters > 1; --clusters) {
+    const std::vector<Id> before = agglomerate(costs, clusters);
+    const std::vector<Id> after = agglomerate(costs, clusters - 1);
+    Matrix shares = Matrix::Zero(count, clusters);
+    for (Index i = 0; i < count; ++i)
+      shares(i, before[i]) = 1.0 / static_cast<double>(std::ranges::count(before, before[i]));
+    Matrix means = shares.transpose() * costs * shares;
+    means.diagonal().setConstant(HUGE_VAL);
+    Id one = 0;
+    Id other = 0;
+    means.minCoeff(&one, &other);
+    std::vector<Id> expected = before;
+    std::ranges::replace(expected, other, one);
+    renumber(expected);
+    EXPECT_EQ(after, expected);
   }
 }
 

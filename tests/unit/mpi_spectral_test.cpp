@@ -36,12 +36,13 @@ Matrix keep_largest(const Matrix& values, const Matrix& keys, Index count) {
   return kept;
 }
 
-void expect_dense_eigenpairs(const Matrix& weights, Index components, Index count) {
+void expect_dense_eigenpairs(const Matrix& weights, Index components, Index count,
+                             const std::vector<Id>& groups = {}) {
   const Communicator comm(MPI_COMM_WORLD);
   const Graph graph(comm, Partition(comm, weights.rows()), own_rows(comm, weights));
   const Components found = find_components(graph);
   ASSERT_EQ(std::ssize(found.sizes), components);
-  Eigensolver solver(graph, found, components, count, 0);
+  Eigensolver solver(graph, found, components, count, 0, groups);
   const Eigenpairs pairs = solver.converge(count);
   const Vector scales = weights.rowwise().sum().cwiseSqrt().cwiseInverse();
   const Matrix normalized = scales.asDiagonal() * weights * scales.asDiagonal();
@@ -84,6 +85,15 @@ TEST(MpiSpectral, FindsEigenvalueOneEightTimes) {
 
 TEST(MpiSpectral, FindsEightNearlyEqualEigenvalues) {
   expect_dense_eigenpairs(symmetric(grouped_links(520, 8, 5)) + 1e-7 * cycle(520), 1, 9);
+}
+
+TEST(MpiSpectral, AStartFromGroupsChangesNoEigenpair) {
+  const Matrix weights = symmetric(grouped_links(520, 8, 5)) + 0.01 * cycle(520);
+  for (const Id period : {8, 7, 1, 30}) {  // the near components, wrong ones, and too many
+    std::vector<Id> groups = first_ids(520);
+    for (Id& group : groups) group = group == 5 ? -1 : group % period;
+    expect_dense_eigenpairs(weights, 1, 9, groups);
+  }
 }
 
 TEST(MpiSpectral, HandlesPairedEigenvaluesAndTinyGraphs) {

@@ -80,6 +80,35 @@ TEST(Schedule, AHaltReachesEveryLaterRequest) {
   EXPECT_EQ(coordinator.finished(), 7);
 }
 
+TEST(Schedule, ARunOfSlotsIsGrantedWholeAndGoesToOneThread) {
+  const RunEnd hundreds = [](Index slot) { return slot / 100 * 100 + 100; };
+  const BitSet done(1000);
+  Coordinator coordinator(
+      1000, done, 2, [](Index) { return 1000; }, hundreds);
+  EXPECT_EQ(coordinator.answer({130, 0, 0}).slots.end, 200);
+  EXPECT_EQ(coordinator.answer({0, 0, 0}).slots.size(), 0);
+  std::atomic<int> threads = 0;
+  const BatchSolver solver = [&](const Feed& feed) {
+    const int thread = ++threads;
+    while (const auto task = feed.take(true)) {
+      std::this_thread::yield();
+      feed.give({{task->start.facts.slot, thread}, {}, {}});
+    }
+  };
+  Workers workers(solver, 4, 1, hundreds);
+  std::vector<Task> tasks(1000);
+  for (Id slot = 0; slot < 1000; ++slot) tasks[slot].start.facts.slot = slot;
+  workers.add(std::move(tasks));
+  workers.close();
+  std::vector<int> thread_of(1000);
+  for (Workers::Status status; !status.ended;) {
+    status = workers.collect(1e-3, 0);
+    for (const Solution& solution : status.finished) thread_of[solution.facts.slot] = solution.facts.rounds;
+  }
+  EXPECT_GT(std::ranges::min(thread_of), 0);
+  for (Id slot = 0; slot < 1000; ++slot) EXPECT_EQ(thread_of[slot], thread_of[hundreds(slot) - 1]);
+}
+
 TEST(Schedule, WorkersFinishEachTaskOnceOrReportTheirError) {
   for (const Id fatal : {-1, 700}) {
     const BatchSolver solver = [&](const Feed& feed) {

@@ -54,6 +54,26 @@ void expect_bounds_hold(const Packed& packed) {
 
 }  // namespace
 
+TEST(Screen, TellsApartAtomsThatFloat32WouldFindTied) {
+  for (const Index dimension : {4, 40}) {  // tiles of floats, and of codes
+    Matrix rows = 1e-4 / std::sqrt(dimension) * normal_rows(4500, dimension, 3);
+    for (Index i = 0; i < rows.rows(); ++i) rows(i, i % 2) += i % 3 == 0 ? 1 : -1;
+    const Packed packed(unit_rows(rows));
+    expect_bounds_hold(packed);
+    std::vector<Inquiry> queries(9);
+    for (Index i = 0; i < std::ssize(queries); ++i)
+      queries[i].query = {
+          packed.rows.row(packed.ids[100 * i]), i % 2 == 0 ? 0 : 0.1, 20, Query::Aim::all, -1, 100 * i};
+    search_all(packed, queries);
+    for (const Inquiry& inquiry : queries) {
+      expect_certain(packed, inquiry);
+      const Index above = ((packed.rows * inquiry.query.vector).array().abs() > inquiry.hits.ceiling).count();
+      EXPECT_GE(above, 19);
+      EXPECT_LE(inquiry.hits.atoms.size(), 22U);
+    }
+  }
+}
+
 TEST(Screen, BoundsHoldOnFlatSpectra) {
   for (const Index dimension : {1, 2, 9, 16, 17, 70})
     expect_bounds_hold(Packed(unit_rows(normal_rows(2500, dimension, 1))));

@@ -9,7 +9,6 @@ from ..result import Result
 from ..stored import Array
 
 UNSTABLE = 0.6
-MOST_UNLIKE = 0.25
 
 
 def some_clusters(numbers: Array) -> str:
@@ -86,7 +85,7 @@ def label_doubts(result: Result) -> Iterator[str]:
     tiny = np.flatnonzero(result.sizes < result.sizes.mean() / 10)
     if len(tiny) > 0:
         yield f"Under a tenth of the mean size: {some_clusters(tiny)}."
-    if int(result.settings.get("unlike_points", 0)) > MOST_UNLIKE * len(result.labels) + 1:
+    if result.settings.get("looks_unlike"):
         yield f"{result.settings['unlike_points']} points look unlike the model's, so their labels may mean little."
     own, other = result["points/distance"], result["points/next_distance"]
     for doubtful, least, words in (
