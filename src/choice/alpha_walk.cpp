@@ -95,14 +95,15 @@ AlphaWalk::Steps AlphaWalk::sparse_steps() const {
   return steps;
 }
 
-Graph AlphaWalk::graph(const Steps& steps, Affinity affinity) {
+Graph AlphaWalk::graph(const Steps& steps, Affinity affinity, double last_weight) {
   std::vector<const std::vector<Solution>*> solves;
   for (const std::size_t step : steps) solves.push_back(&solve(step).solutions);
   job_.clock.enter("affinity");
-  if (steps.size() > 1 || affinity != rules::kJudge) return points_.graph_of(solves, affinity);
+  if (steps.size() > 1 || last_weight != 1 || affinity != rules::kJudge)
+    return points_.graph_of(solves, affinity, last_weight);
   if (!judge_ || judge_->first != steps[0]) {
     judge_.reset();
-    judge_.emplace(steps[0], points_.graph_of(solves, affinity));
+    judge_.emplace(steps[0], points_.graph_of(solves, affinity, 1));
   }
   return judge_->second;
 }

@@ -43,7 +43,7 @@ class AlphaWalk {
   [[nodiscard]] Steps sparse_steps() const;
 
   /// The sum of the steps' graphs.
-  Graph graph(const Steps& steps, Affinity affinity);
+  Graph graph(const Steps& steps, Affinity affinity, double last_weight = 1);
   /// Counts copies as weight.
   [[nodiscard]] VolumeGraph weighted(Graph graph) const;
 

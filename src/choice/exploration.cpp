@@ -10,11 +10,11 @@
 namespace ensc {
 namespace {
 
-/// The fused graph, in which the sparse solve with the largest alpha counts as much as all the others.
+/// The fused graph, in which the sparse solve with the largest alpha outweighs all the others.
 VolumeGraph broad_graph(AlphaWalk& walk, const ClusterOptions& options) {
-  AlphaWalk::Steps steps = walk.sparse_steps();
-  steps.resize(2 * steps.size() - 1, steps.back());
-  return walk.weighted(walk.graph(steps, options.affinity.value_or(rules::kBroad)));
+  const AlphaWalk::Steps steps = walk.sparse_steps();
+  return walk.weighted(
+      walk.graph(steps, options.affinity.value_or(rules::kBroad), static_cast<double>(steps.size())));
 }
 
 /// It is one cluster, with no persistence, for noise.

@@ -6,8 +6,6 @@ namespace ensc::rules {
 namespace {
 
 constexpr double kNoiseStability = 0.25;
-/// Rows whose length changes by a smaller share already fit their points, and a larger alpha finds the same graph.
-constexpr double kSettledSupport = 0.03;
 constexpr double kFairStability = 0.6;
 constexpr double kStrongStability = 0.85;
 
@@ -22,9 +20,7 @@ bool walks_on(std::span<const Step> steps) {
   if (steps.size() < 2) return true;
   const Step& now = steps.back();
   const Step& last = steps[steps.size() - 2];
-  const bool has_settled = std::abs(now.mean_support - last.mean_support) < kSettledSupport * last.mean_support &&
-                           now.misfit >= last.misfit;
-  return !has_settled && !is_dense(now.mean_support, last.mean_support) &&
+  return !is_dense(now.mean_support, last.mean_support) &&
          (steps.size() < kUsualSteps || now.misfit < 0.98 * last.misfit);
 }
 

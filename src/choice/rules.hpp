@@ -62,7 +62,7 @@ constexpr Affinity kBroad{Affinity::Kind::top, 10};
 constexpr int kResolutionTries = 7;
 /// A candidate's eigenvectors get so many products with the graph. Only long thin chains need more, and those have
 /// no best cut.
-constexpr Index kMostTrialProducts = 600;
+constexpr Index kMostTrialProducts = 400;
 /// The resolution at which to start looking for so many communities.
 constexpr double first_resolution(Index clusters) { return static_cast<double>(clusters) / 20; }
 /// Time and memory are foreseen for so many clusters, until k is estimated.

@@ -1,5 +1,7 @@
 #include "choice/union_search.hpp"
 
+#include <set>
+
 #include "community/resolution.hpp"
 #include "core/sampling.hpp"
 #include "subspaces/misfit.hpp"
@@ -27,7 +29,10 @@ std::optional<Finding> UnionSearch::look(std::size_t step) {
   const double resolution = std::max(rules::first_resolution(clusters), 0.5);
   Groups all = pieces(graph, resolution);
   if (!finder_->is_promising(all)) return std::nullopt;
-  std::ranges::move(pieces(graph, rules::kFinerPieces * resolution), std::back_inserter(all));
+  const std::set coarser(all.begin(), all.end());
+  for (auto& piece : pieces(graph, rules::kFinerPieces * resolution)) {
+    if (!coarser.contains(piece)) all.push_back(std::move(piece));
+  }
   std::optional<CleanUnion> found = finder_->find(all, options_.clusters);
   if (!found || found->clusters < 2 || found->clusters > options_.clusters.value_or(options_.max_clusters))
     return std::nullopt;

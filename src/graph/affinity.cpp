@@ -48,14 +48,15 @@ Graph build_affinity(const Communicator& comm, const Partition& partition, std::
                            affinity.kind == Affinity::Kind::top ? affinity.count : partition.rows());
     });
     if (affinity.kind == Affinity::Kind::knn) links[i] = nearest_rows(comm, partition, links[i], affinity.count);
+    for (double& value : links[i].values) value = std::abs(value) * solves[i].weight / 2;
   }
   // Row by row, so that an entry's terms arrive in the same order on any ranks.
   SparseRows weights = distribute(comm, partition, [&](auto emit) {
     for (Index i = 0, row = partition.mine().begin; i < partition.mine().size(); ++i, ++row) {
       for (const SparseRows& rows : links) {
         for (Index entry = rows.offsets[i]; entry < rows.offsets[i + 1]; ++entry) {
-          emit(row, rows.indices[entry], std::abs(rows.values[entry]) / 2);
-          emit(rows.indices[entry], row, std::abs(rows.values[entry]) / 2);
+          emit(row, rows.indices[entry], rows.values[entry]);
+          emit(rows.indices[entry], row, rows.values[entry]);
         }
       }
     }

@@ -12,6 +12,7 @@ struct CoefficientRows {
   };
   std::function<Row(Index)> row;
   const Id* vertex_of = nullptr;  ///< for each atom; null if they are the same
+  double weight = 1;              ///< in a sum of graphs
 
   static CoefficientRows of(const SparseRows& rows) {
     return {[&rows](Index i) { return Row{rows.indices_of(i), rows.values_of(i)}; }};

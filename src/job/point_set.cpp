@@ -54,7 +54,8 @@ void PointSet::fill_slots() {
   });
 }
 
-Graph PointSet::graph_of(std::span<const std::vector<Solution>* const> solves, Affinity affinity) const {
+Graph PointSet::graph_of(std::span<const std::vector<Solution>* const> solves, Affinity affinity,
+                         double last_weight) const {
   std::vector<CoefficientRows> rows;
   for (const std::vector<Solution>* solutions : solves) {
     rows.push_back({[solutions](Index i) {
@@ -62,6 +63,7 @@ Graph PointSet::graph_of(std::span<const std::vector<Solution>* const> solves, A
                     },
                     slot_of_.get()});
   }
+  rows.back().weight = last_weight;
   return build_affinity(comm_, partition_, rows, affinity);
 }
 

@@ -37,7 +37,8 @@ class PointSet {
   /// The rows of an earlier result that belong to this rank's slots.
   [[nodiscard]] std::vector<Solution> by_slot(const Coefficients& coefficients) const;
   /// The graph over the slots: the sum of those of the solves.
-  [[nodiscard]] Graph graph_of(std::span<const std::vector<Solution>* const> solves, Affinity affinity) const;
+  [[nodiscard]] Graph graph_of(std::span<const std::vector<Solution>* const> solves, Affinity affinity,
+                               double last_weight) const;
 
   /// For all points, from a value for each slot. Zero points get `none`.
   template <class T>

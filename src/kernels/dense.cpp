@@ -46,9 +46,10 @@ HWY_INLINE void multiply_panel(double scale, Factor left, Block<const double> ri
   for (; i + 4 <= out.rows; i += 4, left.data += 4 * left.row_step) {
     multiply_tile<4, Vectors, Partial>(scale, left, right, out.part(i, 0, 4, out.columns));
   }
-  for (; i < out.rows; ++i, left.data += left.row_step) {
-    multiply_tile<1, Vectors, Partial>(scale, left, right, out.part(i, 0, 1, out.columns));
-  }
+  const auto rest = out.part(i, 0, out.rows - i, out.columns);
+  if (rest.rows == 1) multiply_tile<1, Vectors, Partial>(scale, left, right, rest);
+  if (rest.rows == 2) multiply_tile<2, Vectors, Partial>(scale, left, right, rest);
+  if (rest.rows == 3) multiply_tile<3, Vectors, Partial>(scale, left, right, rest);
 }
 
 void multiply_add(double scale, Factor left, Block<const double> right, Block<double> out) {

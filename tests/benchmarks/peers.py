@@ -147,8 +147,26 @@ def elastic_net(args: argparse.Namespace, file: h5py.File) -> None:
     print(np.mean(times), worst)
 
 
+def package(args: argparse.Namespace, file: h5py.File) -> None:
+    """Seconds for our own estimator to read and fit the points, then the share of a result's labels that it gives."""
+    import ensc
+
+    with h5py.File(args.result) as result:
+        labels = result["labels"][:]
+    model = ensc.SubspaceClustering(n_clusters=labels.max() + 1, n_jobs=1)
+    start = time.perf_counter()
+    model.fit(file["X"][:])
+    print(time.perf_counter() - start, (model.labels_ == labels).mean())
+
+
 def main() -> None:
-    peers = {"toolbox": toolbox, "spectral": spectral, "clusterers": clusterers, "elastic-net": elastic_net}
+    peers = {
+        "toolbox": toolbox,
+        "spectral": spectral,
+        "clusterers": clusterers,
+        "elastic-net": elastic_net,
+        "package": package,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer", choices=peers)
     parser.add_argument("file")

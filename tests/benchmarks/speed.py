@@ -230,3 +230,21 @@ def traffic(sets: Workloads) -> None:
         )
         messages, sent = run.phases("messages"), run.phases("bytes")
         row(ranks, *(f"{messages[name].max():,.0f}, {sent[name].max() / 1e6:.1f}" for name in shown))
+
+
+def python(sets: Workloads) -> None:
+    """The package must be importable. Each time is the least of a few."""
+    header("Automatic, one core", "Command, s", "Reading and `fit`, s", "Ratio", "Same labels")
+    for name, (path, count, repeats) in {
+        "ORL": (sets.real("orl.h5"), 40, 5),
+        "Yale B": (sets.real("yaleb.h5"), 38, 3),
+        "100,000 x 9": (sets.union(5, 6, 9, 100_000, 0), 5, 3),
+        "40,000 x 128": (sets.union(20, 10, 128, 40_000, 0.2), 20, 3),
+    }.items():
+        command, fitted, same = [], [], 0.0
+        for _ in range(repeats):
+            run = sets.ensc("cluster", path, "-k", count, "--points rows --threads 1")
+            seconds, same = peer("package", path, "--result", run.result)
+            command.append(run.seconds)
+            fitted.append(seconds)
+        row(name, min(command), min(fitted), min(fitted) / min(command), f"{same:.0%}")

@@ -76,11 +76,53 @@ class Workloads:
         # A little at a time: a child's peak memory is never reported below its parent's.
         with h5py.File(path, "w") as file:
             images = file.create_dataset("X", (70_000, 784), np.uint8)
+            file["labels"] = np.concatenate(
+                [
+                    np.frombuffer(
+                        gzip.decompress((FASHION / f"{part}-labels-idx1-ubyte.gz").read_bytes())[8:], np.uint8
+                    )
+                    for part in ("train", "t10k")
+                ]
+            )
             for part, rows in (("train", range(0, 60_000, 1000)), ("t10k", range(60_000, 70_000, 1000))):
                 with gzip.open(FASHION / f"{part}-images-idx3-ubyte.gz") as packed:
                     packed.read(16)
                     for first in rows:
                         images[first : first + 1000] = np.frombuffer(packed.read(784_000), np.uint8).reshape(-1, 784)
+        return path
+
+    def lit_faces(self) -> Path:
+        """30 similar bumpy, matte surfaces, each under the same 600 lights. Near images mostly share a light."""
+        random = np.random.default_rng(0)
+        slopes = random.normal(size=(400, 2)) + 0.2 * random.normal(size=(30, 400, 2))
+        normals = np.dstack([slopes, np.ones((30, 400))])
+        normals /= np.linalg.norm(normals, axis=2, keepdims=True)
+        lights = np.column_stack([random.normal(size=(600, 2)), np.ones(600)])
+        images = np.maximum(np.einsum("fpk,lk->flp", normals, lights), 0).reshape(-1, 400)
+        path = self.ensc.folder / "lit_faces.h5"
+        with h5py.File(path, "w") as file:
+            file["X"] = np.round(50 * images + random.normal(size=images.shape)).clip(0, 255).astype(np.uint8)
+            file["labels"] = np.arange(18_000) // 600
+        return path
+
+    def documents(self) -> Path:
+        """100,000 x 50,000 with 100 nonzeros a row. Half of each row comes from the 2,500 words of its topic."""
+        random = np.random.default_rng(0)
+        topics = np.arange(100_000) % 20
+        path = self.ensc.folder / "documents.h5"
+        with h5py.File(path, "w") as file:
+            file["labels"] = topics
+            matrix = file.create_group("X")
+            matrix.attrs.update({"encoding-type": "csr_matrix", "shape": (100_000, 50_000)})
+            matrix["indptr"] = 100 * np.arange(100_001)
+            indices = matrix.create_dataset("indices", 10_000_000, np.int32)
+            matrix["data"] = random.integers(1, 4, 10_000_000, np.uint8)
+            for first in range(0, 100_000, 1000):
+                # Each word is drawn from a range of its own, so that none repeats.
+                own = 2500 * topics[first : first + 1000, None] + 50 * np.arange(50)
+                even = own + 2 * random.integers(0, 25, own.shape)
+                odd = 1000 * np.arange(50) + 2 * random.integers(0, 500, own.shape) + 1
+                indices[100 * first : 100 * (first + 1000)] = np.sort(np.hstack([even, odd])).ravel()
         return path
 
     def labelled(self, name: str) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -18,7 +18,6 @@ TEST(Rules, TheWalkEndsAtDenseRowsOrWhenTheMisfitStopsFalling) {
   EXPECT_TRUE(goes_on({{5, 1}, {20, 2}, {31, 3}}));
   EXPECT_FALSE(goes_on({{20, 1}, {40, 0.5}}));
   EXPECT_TRUE(goes_on({{300, 1}, {200, 1}}));  // rows of near-parallel points thin out as alpha rises
-  EXPECT_FALSE(goes_on({{24.8, 1}, {25, 1}}));
   EXPECT_FALSE(goes_on({{5, 1}, {5, 1}, {5, 1}, {5, 0.99}}));
   EXPECT_TRUE(goes_on({{5, 1}, {5, 1}, {5, 1}, {5, 0.9}}));
 }
