@@ -52,6 +52,12 @@ MemoryNeed index(Index atoms, Index dimension, bool sparse) {
   return sparse ? table : table + rounded + screen(atoms, dimension);
 }
 
+MemoryNeed local_search(const Communicator& comm, Index points, Index bytes) {
+  constexpr double near_cells_and_guests = 24 * tuning::kCellsPerAtom;
+  const double dictionary = real(bytes) / real(points) * (tuning::kNearAtoms + tuning::kFarAtoms);
+  return {near_cells_and_guests * real(points), dictionary * comm.threads()};
+}
+
 double expected_support(const Model& model, Index atoms, Index dimension) {
   constexpr Index usual = 60;
   const bool fixed = has_closed_form(model) || model.method == Method::omp;
@@ -83,7 +89,7 @@ MemoryNeed solver(const Communicator& comm, const Model& model, Index atoms, Ind
 
 MemoryNeed graph_cut(const Communicator& comm, Index points, Index eigenvectors) {
   constexpr double on_every_rank = 80;  // labels, components, levels and confidence
-  constexpr double edges = 1200;        // of two graphs, and the labels of the candidates
+  constexpr double edges = 1400;        // of three graphs, and the labels of the candidates
   constexpr double per_column = 36;     // two blocks, and two embeddings
   constexpr Index spare_columns = 8;
   return {0,

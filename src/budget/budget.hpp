@@ -18,6 +18,9 @@ MemoryNeed screen(Index atoms, Index dimension);
 /// The table of products, and the screen of dense atoms.
 MemoryNeed index(Index atoms, Index dimension, bool sparse);
 
+/// The cells of points that take so many bytes with their codes, and a dictionary for each thread.
+MemoryNeed local_search(const Communicator& comm, Index points, Index bytes);
+
 /// For the elastic net it is a guess: supports are not known before the solve.
 double expected_support(const Model& model, Index atoms, Index dimension);
 /// Solutions at their peak, while they are collected.

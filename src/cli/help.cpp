@@ -25,7 +25,7 @@ std::string overview() {
   return text + fmt::format(
                     "\n`ensc COMMAND --help` lists a command's options. Also: --version, --man-page, "
                     "--bash-completion.\n\n"
-                    "Examples:\n  ensc generate -o data.h5\n{}\n\nExit status: {}\n",
+                    "Examples:\n  ensc generate --subspaces 10 -o data.h5\n{}\n\nExit status: {}\n",
                     indented(commands()[0].examples), kStatuses);
 }
 

@@ -192,7 +192,8 @@ OptionGroup regress_options(Settings& s) {
       .text("targets", "PATH", s.targets, "the targets in the input file; --dataset holds the atoms")
       .choice("penalty", {"elastic-net", "min-norm", "lp"},
               "what to minimise with the misfit (default elastic-net)", into(s.regress.penalty))
-      .number("p", "P", s.regress.p, "for --penalty lp: 0, a positive number, or inf")
+      .custom("p", "P", "for --penalty lp: 0, a positive number, or inf",
+              [&s](const std::string& text) { s.regress.p = parse_number<double>("p", text); })
       .flag("normalize", s.regress.normalize, "scale atoms and targets to unit length");
 }
 

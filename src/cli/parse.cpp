@@ -7,8 +7,10 @@
 #include <fstream>
 #include <sstream>
 
+#include "cli/advice.hpp"
 #include "cli/options.hpp"
 #include "core/fail.hpp"
+#include "job/idle_options.hpp"
 
 namespace ensc::cli {
 namespace {
@@ -100,26 +102,16 @@ void store_options(const Command& command, std::span<const std::string> argument
   }
 }
 
-/// An option that would change the model is refused where it has no effect. Others get a warning.
 void check_for_idle_options(Settings& settings) {
-  const Model& model = settings.options.model;
-  const RegressOptions& regress = settings.regress;
-  const bool is_regress = settings.command == "regress";
-  const bool is_greedy = model.method == Method::omp || (regress.penalty == Penalty::lp && regress.p == 0);
-  if (settings.given.contains("lambda") && (is_greedy || regress.penalty != Penalty::elastic_net))
-    refuse("--lambda serves only the elastic net, not {}; leave it out",
-           is_regress ? "this --penalty" : "--method omp");
-  const auto warn_if = [&](bool idle, const char* option, std::string_view reason) {
-    if (idle && settings.given.contains(option))
-      settings.warnings.push_back(fmt::format("--{} has no effect {}", option, reason));
-  };
-  const bool is_reused = !settings.result.empty();
-  warn_if(!is_greedy && (is_regress || model.lambda != 0) && !is_reused, "nonzeros",
-          "on this model, whose rows are never cut");
-  warn_if(is_regress && (is_greedy || regress.penalty == Penalty::min_norm), "gamma", "on this --penalty");
-  warn_if(settings.options.clusters.has_value(), "max-clusters", "without -k auto");
-  for (const char* option : {"first-active", "active-limit", "subsolver"})
-    warn_if(is_greedy || model.lambda == 0 || is_reused, option, "where no elastic net is solved");
+  GivenOptions given;
+  for (std::string name : settings.given) {
+    std::ranges::replace(name, '-', '_');
+    given.insert(name);
+  }
+  for (const std::string& warning : settings.command == "regress"
+                                        ? check_idle_options(settings.regress, given)
+                                        : check_idle_options(settings.options, given, !settings.result.empty()))
+    settings.warnings.push_back(with_flags(warning));
 }
 
 void check_output_name(const std::string& output) {
@@ -153,8 +145,6 @@ void complete(const Command& command, Settings& settings) {
         "--alpha auto needs a number of clusters to judge by, so only `ensc cluster` takes it; give a number, such "
         "as 50");
   }
-  if (settings.given.contains("p") != (settings.regress.penalty == Penalty::lp))
-    refuse("--p and --penalty lp go together; give both");
   if (settings.given.contains("threads") && (settings.threads < 1 || settings.threads > 1024))
     refuse("--threads must lie between 1 and 1024, not {}", settings.threads);
   if (settings.given.contains("time-limit") && !(settings.time_limit > 0))
@@ -164,9 +154,9 @@ void complete(const Command& command, Settings& settings) {
   if (!settings.input.ignored_label.empty() && settings.input.truth.empty()) refuse("--ignore-label needs --truth");
   if (settings.dry_run && !settings.result.empty())
     refuse("--dry-run foresees a solve, which --coefficients skips; give one of them");
+  settings.regress.model = settings.options.model;
   check_for_idle_options(settings);
   check_output_name(settings.output);
-  settings.regress.model = settings.options.model;
 }
 
 }  // namespace

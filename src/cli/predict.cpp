@@ -14,7 +14,6 @@ void run_predict(Run& run) {
     model = read_fitted_model(result);
     request.usual_cube = result.text("cube");
   });
-  if (model.exemplars) run.require_same_on_nodes(*model.exemplars);
   if (run.settings.given.contains("missing"))
     model.preprocessing.prepared.options.missing = run.settings.options.prepare.missing;
   request.features = model.preprocessing.features;

@@ -32,15 +32,20 @@ Input Run::open(const InputRequest& request) {
   Input input;
   comm.together([&] { input = open_input(request); });
   console.note("reading " + input.description);
-  require_same_on_nodes(*input.source);
+  if (comm.nodes() > 1 && !comm.agree_on(mark_of_opened_files())) compare_copies(*input.source);
   return input;
 }
 
-void Run::require_same_on_nodes(const PointSource& source) {
-  if (comm.nodes() == 1 || comm.agree_on(mark_of_opened_files())) return;
+/// Nodes share the reading, so copies that differ would be mixed.
+void Run::compare_copies(const PointSource& source) {
   console.note(
       "the nodes seem to have their own copies of the files, so each reads all of its own to compare them");
-  ensc::require_same_on_nodes(comm, source);
+  require_same_on_nodes(comm, source);
+  if (settings.result.empty()) return;
+  std::uint64_t checksum = 0;
+  comm.together([&] { checksum = comm.node_rank() == 0 ? checksum_of(settings.result) : 0; });
+  if (!comm.agree_on(comm.gather(std::vector{checksum})[comm.node_leader()]))
+    refuse("{} differs between nodes; give them all the same file", settings.result);
 }
 
 Job& Run::begin() {

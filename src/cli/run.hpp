@@ -21,9 +21,6 @@ class Run {
   /// Opens an input, and logs how it is read.
   Input open(const InputRequest& request);
 
-  /// Nodes share the reading, so copies of a file that differ would be mixed.
-  void require_same_on_nodes(const PointSource& source);
-
   /// Checks the outputs and opens the checkpoint, before the long work.
   Job& begin();
 
@@ -39,6 +36,7 @@ class Run {
   [[nodiscard]] double write_seconds() const { return write_seconds_; }
 
  private:
+  void compare_copies(const PointSource& source);
   void add_files(Layout& layout, const Input& input) const;
   [[nodiscard]] bool out_of_time() const { return settings.time_limit > 0 && seconds() > settings.time_limit; }
 

@@ -41,7 +41,8 @@ std::vector<Id> MissingValues::points(const Communicator& comm, std::optional<In
   if (!partly.empty()) {
     refuse(
         "{}: point {} has no value in {} (both counted from 0): it is NaN or a fill value, or was never written. "
-        "{} point(s) are partly missing; fill them in, or leave them unassigned with `missing` skip",
+        "{} point(s) are partly missing; fill them in, or (except in a regression) leave them unassigned with "
+        "`missing` skip",
         source_.name(), partly[0], source_.describe_feature(last_features_[partly[0]]), partly.size());
   }
   return wholly;

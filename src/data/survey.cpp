@@ -89,6 +89,7 @@ std::uint64_t identity_of(const Communicator& comm, const PointSource& source) {
 }
 
 void require_same_on_nodes(const Communicator& comm, const PointSource& source) {
+  require_supported_shape(source);
   NodeTeam team(comm);
   const auto hash = team.allocate<std::uint64_t>(1);
   team.for_each(source.pieces(), [&](Index number) { std::atomic_ref(hash[0]) += hash_of(source.read(number)); });

@@ -17,7 +17,7 @@ struct NearCells {
 
 /// Collective. Finds an axis for each tuning::kCellAtoms of the unit-length `ids` by k-means on lines, and returns
 /// the near cells of each, the same on all nodes. The ids must be in order of direction, and their runs are the
-/// first cells. A run is compared with a bounded number of axes, so the time is linear.
+/// first cells. An atom is compared with a bounded number of axes.
 SharedArray<NearCells> find_near_cells(const Communicator& comm, const Atoms& atoms, std::span<const Id> ids);
 
 }  // namespace ensc

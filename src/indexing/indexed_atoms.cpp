@@ -7,10 +7,10 @@
 namespace ensc {
 
 IndexedAtoms::IndexedAtoms(const Atoms& atoms, std::span<const Id> slots, std::optional<Atoms> targets,
-                           const Model& model, Team& team)
+                           Index target_count, const Model& model, Team& team)
     : targets_(targets) {
   // A few targets would not repay a table, or a copy.
-  const bool has_many_targets = !targets || 4 * targets->count >= atoms.count;
+  const bool has_many_targets = 4 * target_count >= atoms.count;
   if (has_many_targets || atoms.count <= tuning::kMostTabulatedAtoms) table_ = GramTable(atoms, team);
   if (atoms.is_sparse() || (!table_.empty() && !targets && model.method != Method::omp)) {
     index_ = std::make_unique<ProductIndex>(atoms, slots, table_);

@@ -7,10 +7,11 @@ namespace ensc {
 /// A dictionary with all that speeds a solve against it: the index that suits its shape, and what else pays.
 class IndexedAtoms {
  public:
-  /// Collective. `slots` lists the usable atoms, and must outlive it. Without `targets`, they are the targets too.
-  /// It serves models with the same method as `model`, and is quickest for those with a ridge if that has one.
-  IndexedAtoms(const Atoms& atoms, std::span<const Id> slots, std::optional<Atoms> targets, const Model& model,
-               Team& team);
+  /// Collective. `slots` lists the usable atoms, and must outlive it. Without `targets`, `target_count` of them are
+  /// the targets. It serves models with the same method as `model`, and is quickest for those with a ridge if that
+  /// has one.
+  IndexedAtoms(const Atoms& atoms, std::span<const Id> slots, std::optional<Atoms> targets, Index target_count,
+               const Model& model, Team& team);
   IndexedAtoms(const IndexedAtoms&) = delete;
   IndexedAtoms& operator=(const IndexedAtoms&) = delete;
 

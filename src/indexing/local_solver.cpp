@@ -1,5 +1,7 @@
 #include "indexing/local_solver.hpp"
 
+#include <utility>
+
 #include "indexing/excerpt.hpp"
 #include "indexing/indexed_atoms.hpp"
 #include "solver/batch.hpp"
@@ -29,7 +31,8 @@ void solve_cell(const Neighbourhoods& neighbourhoods, const Model& model, std::v
   for (Id& atom : slots) atom = excerpt.inner(atom);
   for (Task& task : tasks) move_into(excerpt, first_slot, task);
   LoneTeam team;
-  const IndexedAtoms indexed(excerpt.atoms(), slots, std::nullopt, model, team);
+  const IndexedAtoms indexed(excerpt.atoms(), slots, std::nullopt, neighbourhoods.cell_at(first_slot).size(), model,
+                             team);
   const auto give = [&](Solution solution) {
     solution.facts.slot += first_slot;
     for (Id& atom : solution.atoms) atom = excerpt.outer(atom);
@@ -45,8 +48,11 @@ BatchSolver local_solver(const Neighbourhoods& neighbourhoods, const Model& mode
     for (std::optional<Task> next; !feed.halt && (next || (next = feed.take(true)));) {
       std::vector<Task> tasks;
       const Range cell = neighbourhoods.cell_at(next->start.facts.slot);
-      for (; next && cell.contains(next->start.facts.slot); next = feed.take(false))
-        tasks.push_back(std::move(*next));
+      while (next && cell.contains(next->start.facts.slot)) {
+        const bool is_last = next->start.facts.slot + 1 == cell.end;  // a look further would claim the next cell
+        tasks.push_back(*std::exchange(next, std::nullopt));
+        if (!is_last) next = feed.take(false);
+      }
       solve_cell(neighbourhoods, model, std::move(tasks), feed);
     }
   };

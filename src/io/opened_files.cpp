@@ -1,8 +1,10 @@
 #include "io/opened_files.hpp"
 
 #include <fmt/ranges.h>
+#include <libdeflate.h>
 #include <sys/stat.h>
 
+#include <fstream>
 #include <map>
 #include <mutex>
 
@@ -43,6 +45,15 @@ std::uint64_t mark_of_opened_files() {
   std::uint64_t mark = 0;
   for (const auto& [file, stamp] : stamps) mark += std::hash<std::string>()(fmt::format("{}", stamp));
   return mark;
+}
+
+std::uint64_t checksum_of(const std::string& file) {
+  std::ifstream stream(file, std::ios::binary);
+  std::vector<char> part(1 << 20);
+  std::uint32_t checksum = 0;
+  while (stream.read(part.data(), std::ssize(part)).gcount() > 0)
+    checksum = libdeflate_crc32(checksum, part.data(), stream.gcount());
+  return checksum;
 }
 
 void require_opened_files_unchanged() {

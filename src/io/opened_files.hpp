@@ -16,6 +16,9 @@ std::vector<std::string> files_opened();
 /// have the same mark, and those with copies of their own do not.
 std::uint64_t mark_of_opened_files();
 
+/// Of a file's bytes.
+std::uint64_t checksum_of(const std::string& file);
+
 /// Refuses if one has been written to or replaced since it was first opened.
 void require_opened_files_unchanged();
 

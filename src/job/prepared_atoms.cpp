@@ -2,6 +2,7 @@
 
 #include "comm/node_team.hpp"
 #include "core/slacks.hpp"
+#include "core/stopwatch.hpp"
 #include "indexing/local_solver.hpp"
 #include "schedule/solution_router.hpp"
 #include "solver/ridge.hpp"
@@ -22,7 +23,7 @@ constexpr double kLeastLongJob = 5e12;
 Problem PreparedAtoms::problem(const Model& model) {
   job_.clock.enter("prepare");
   NodeTeam team(job_.comm);
-  if (!indexed_) indexed_.emplace(atoms_, slots_, targets_, model, team);
+  if (!indexed_) indexed_.emplace(atoms_, slots_, targets_, targets_.value_or(atoms_).count, model, team);
   return indexed_->problem(model);
 }
 
@@ -30,10 +31,20 @@ bool PreparedAtoms::is_local(Search search) const {
   return search == Search::local && std::ssize(slots_) > tuning::kMostSearchedWhole;
 }
 
+MemoryNeed PreparedAtoms::need_of(Search search) const {
+  if (!is_local(search)) return {};
+  const Index bytes =
+      atoms_.stored_values() * (bytes_of(atoms_.type) + (atoms_.is_sparse() ? Index{sizeof(Id)} : 1));
+  return budget::local_search(job_.comm, atoms_.count, bytes);
+}
+
 BatchSolver PreparedAtoms::solver(const Model& model, Search search) {
   job_.clock.enter("prepare");
   if (is_local(search)) {
-    if (!neighbourhoods_) neighbourhoods_.emplace(job_.comm, atoms_, slots_);
+    if (!neighbourhoods_) {
+      require_memory(job_.comm, need_of(search), "use fewer `threads`, `reduce`, or nodes with more memory");
+      neighbourhoods_.emplace(job_.comm, atoms_, slots_);
+    }
     return local_solver(*neighbourhoods_, model);
   }
   if (!has_closed_form(model)) return pursuit_solver(problem(model));
@@ -60,16 +71,23 @@ double PreparedAtoms::sample_support(const Model& model, Search search) {
   const BatchSolver batch = solver(model, search);
   std::atomic<Index> nonzeros = 0;
   job_.comm.share(kSampleParts, [&](Index part) {
-    nonzeros += count_sample_nonzeros(batch, targets_in_order(search), kSamplePart, 1,
-                                      static_cast<double>(part) / kSampleParts);
+    std::vector<Id> slots;
+    for (Index i = part; i < kSampleParts * kSamplePart; i += kSampleParts)
+      slots.push_back(static_cast<Id>(i * std::ssize(slots_) / (kSampleParts * kSamplePart)));
+    nonzeros += count_sample_nonzeros(batch, targets_in_order(search), slots);
   });
   return supports_[key] = static_cast<double>(job_.comm.total(nonzeros)) / (kSampleParts * kSamplePart);
 }
 
 SolveForecast PreparedAtoms::forecast(const Model& model, Search search) {
+  const Stopwatch clock;
   const BatchSolver batch = solver(model, search);
-  // A local search is at its speed only with many targets from each cell.
-  return forecast_solve(job_.comm, batch, targets_in_order(search), is_local(search) ? tuning::kMostCellAtoms : 1);
+  const double preparing = job_.comm.max(clock.seconds());
+  const CellAt cell_at = [&](Index turn) { return neighbourhoods_->cell_at(turn); };
+  SolveForecast foreseen =
+      forecast_solve(job_.comm, batch, targets_in_order(search), is_local(search) ? cell_at : CellAt());
+  foreseen.seconds += preparing;
+  return foreseen;
 }
 
 void PreparedAtoms::mention_local_search(const Model& model) {
@@ -96,7 +114,8 @@ std::vector<Solution> PreparedAtoms::solve(const SolveRequest& request) {
     require_memory(
         job_.comm,
         budget::coefficients(job_.comm, count, support) +
-            budget::kept_coefficients(job_.comm, request.another_follows ? count : 0, support),
+            budget::kept_coefficients(job_.comm, request.another_follows || request.starts != nullptr ? count : 0,
+                                      support),
         fmt::format("rows have about {:.0f} nonzeros, so use a larger `lambda`, another `alpha`, or more nodes",
                     support));
   }

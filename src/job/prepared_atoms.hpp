@@ -40,7 +40,10 @@ class PreparedAtoms {
   std::vector<Solution> solve(const SolveRequest& request);
   /// The mean support of a few solutions.
   double sample_support(const Model& model, Search search);
+  /// It includes any preparing that was still to do.
   SolveForecast forecast(const Model& model, Search search);
+  /// The memory that a search takes beyond an exact one.
+  [[nodiscard]] MemoryNeed need_of(Search search) const;
   /// Notes how long a local search would take, if the exact solve would take over ten minutes.
   void mention_local_search(const Model& model);
 

@@ -5,19 +5,20 @@
 
 namespace ensc {
 
-/// Solves `count` self-expression tasks on the calling thread, in runs of neighbouring slots that are evenly
-/// spread, and returns their nonzeros. `phase`, from 0 to 1, shifts the runs.
-Index count_sample_nonzeros(const BatchSolver& solver, std::span<const Id> ids, Index count, Index run,
-                            double phase = 0);
+/// Solves the self-expression tasks of some slots on the calling thread, and returns their nonzeros.
+Index count_sample_nonzeros(const BatchSolver& solver, std::span<const Id> ids, std::span<const Id> slots);
 
 struct SolveForecast {
   double seconds;  ///< for all the ids, on all the job's threads
   double mean_support;
 };
 
-/// Collective. Every thread solves runs of neighbouring slots, as in the job. The sample grows until it is long
-/// enough to time.
+/// The slots that are solved together with one.
+using CellAt = std::function<Range(Index)>;
+
+/// Collective. Every thread solves runs of neighbouring slots, as in the job: whole cells, if there are any. The
+/// sample grows until it is long enough to time.
 SolveForecast forecast_solve(const Communicator& comm, const BatchSolver& solver, std::span<const Id> ids,
-                             Index least_run);
+                             const CellAt& cell_at);
 
 }  // namespace ensc

@@ -166,7 +166,7 @@ HWY_INLINE void dot_short(const Atoms& atoms, Atoms::Ids ids, const double* vect
 void dot_coarsely(const Atoms& atoms, Atoms::Ids ids, const double* vector, CoarseVector& scratch,
                   double* products) {
   with_type(atoms.type, [&]<class From>(From) HWY_ATTR {
-    if constexpr (sizeof(From) < 4 && kLanes < float >> 1) {
+    if constexpr (sizeof(From) < 4 && HWY_TARGET != HWY_SCALAR) {
       if (atoms.is_short && atoms.dimension >= kLanes<std::int16_t>)
         return dot_short<From>(atoms, ids, vector, scratch.shorts.data(), products);
     }

@@ -25,7 +25,6 @@ Estimate estimate_job(Job& job, const PointSource& source, const ClusterOptions&
   const std::vector<Model>& models = plan.models;
   Estimate estimate;
   const double share = static_cast<double>(points.ids().size()) / static_cast<double>(comm.total_threads());
-  for (const Search search : {plan.search, options.search}) prepared.solver(models[0], search);
   estimate.seconds = comm.max(clock.seconds());
   std::vector<rules::Step> steps;
   for (const Model& model : models) {
@@ -45,7 +44,7 @@ Estimate estimate_job(Job& job, const PointSource& source, const ClusterOptions&
   const Model& last = models[steps.size() - 1];
   if (plan.search != options.search) estimate.seconds += prepared.forecast(last, Search::exact).seconds;
   if (options.search == Search::exact) prepared.mention_local_search(last);
-  MemoryNeed need = points.points().need;
+  MemoryNeed need = points.points().need + prepared.need_of(plan.search);
   const double expected = budget::expected_support(options.model, points.count(), points.atoms().dimension);
   need.per_rank += budget::coefficients(comm, points.count(), estimate.mean_support).per_rank -
                    budget::coefficients(comm, points.count(), expected).per_rank;

@@ -75,8 +75,8 @@ Coefficients regress_targets(Job& job, const PointSource& atom_source, const Poi
                              const RegressOptions& options) {
   validate(options);
   if (atom_source.features() != target_source.features()) {
-    refuse("the atoms of {} have {} features, but the targets of {} have {}; check `points`", atom_source.name(),
-           atom_source.features(), target_source.name(), target_source.features());
+    refuse("the atoms of {} have {} features, but the targets of {} have {}; check which axis holds the points",
+           atom_source.name(), atom_source.features(), target_source.name(), target_source.features());
   }
   const Communicator& comm = job.comm;
   const Model model = model_for(options);

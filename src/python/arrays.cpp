@@ -81,7 +81,7 @@ const Points& PythonStore::points(const std::string& path) const {
   const py::gil_scoped_acquire lock;
   if (!has(path)) malformed("it lacks " + path);
   return lent_.emplace_back(
-      py::module_::import("ensc.engine").attr("as_points")(stored_.attr("matrix")(path)).cast<Points>());
+      py::module_::import("ensc.points").attr("as_points")(stored_.attr("matrix")(path)).cast<Points>());
 }
 
 std::unique_ptr<PointSource> PythonStore::rows(const std::string& path) const {

@@ -117,9 +117,10 @@ py::tuple regress(const Points& atoms, const Points& targets, const RegressOptio
   });
 }
 
-py::tuple predict(const Points& points, py::object stored, const py::object& run) {
+py::tuple predict(const Points& points, py::object stored, Missing missing, const py::object& run) {
   const PythonStore store(std::move(stored));
-  const FittedModel model = read_fitted_model(store);
+  FittedModel model = read_fitted_model(store);
+  model.preprocessing.prepared.options.missing = missing;
   return run_released(run, describe(model.model) + store.text("input_identity"), [&](Job& job) {
     const std::span namings(&points.feature_names, points.feature_names.empty() ? 0 : 1);
     const Prediction prediction = predict_points(job, *named_source(job, points), model, namings);

@@ -2,7 +2,7 @@
 
 #include <pybind11/stl.h>
 
-#include "ensc/options.hpp"
+#include "job/idle_options.hpp"
 
 namespace ensc::python {
 
@@ -66,6 +66,13 @@ void bind_options(pybind11::module_& module) {
       .def_readwrite("penalty", &RegressOptions::penalty)
       .def_readwrite("p", &RegressOptions::p)
       .def_readwrite("normalize", &RegressOptions::normalize);
+  module
+      .def("check_idle_options",
+           [](const ClusterOptions& options, const GivenOptions& given) {
+             return check_idle_options(options, given, false);
+           })
+      .def("check_idle_options", py::overload_cast<const SolveOptions&, const GivenOptions&>(check_idle_options))
+      .def("check_idle_options", py::overload_cast<const RegressOptions&, const GivenOptions&>(check_idle_options));
 }
 
 }  // namespace ensc::python

@@ -56,7 +56,8 @@ std::vector<UnionFinder::Fitted> UnionFinder::fit(const Groups& groups) const {
   return fitted;
 }
 
-/// Those of which at most half the examples lie in the ones before them that it lists.
+/// Goes through the subspaces in order, and keeps each unless most of its examples lie in those kept so far. Each
+/// kept one meets all later examples in one product.
 std::vector<Id> UnionFinder::first_holders(const std::vector<Fitted>& fitted) const {
   Index later = 0;
   for (const Fitted& one : fitted) later += one.examples.rows();

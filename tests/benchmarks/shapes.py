@@ -1,7 +1,5 @@
 """Sparse, large and awkward data, beside an earlier version of the program if one is given."""
 
-from pathlib import Path
-
 import h5py
 import numpy as np
 from measure import Program, header, row

@@ -13,6 +13,7 @@ from private_hosts import slurm, two_hosts
 pytestmark = pytest.mark.skipif(
     not may_run("unshare", "--net", "--uts", "ip", "link"), reason="network namespaces need root and iproute2"
 )
+IN_OWN_FOLDER = ["sh", "-c", 'cd "$(uname -n)" && exec "$@"', "sh"]
 
 
 def test_two_hosts_give_the_result_of_one_process(long_job):
@@ -46,12 +47,21 @@ def test_copies_of_the_input_on_two_hosts_must_agree_to_the_last_value(last_valu
         Path(host).mkdir()
         points[-1, -1] = value
         save(f"{host}/in.h5", X=points)
-    in_own_folder = ["sh", "-c", 'cd "$(uname -n)" && exec "$@"', "sh"]
     job = [ENSC, "solve", "in.h5", "--points", "rows", "--alpha", "2", "-o", Path("out.h5").resolve()]
     with two_hosts() as mpirun:
-        done = run([*mpirun, *in_own_folder, *job], status=0 if last_value == 1 else 2)
+        done = run([*mpirun, *IN_OWN_FOLDER, *job], status=0 if last_value == 1 else 2)
     assert done.stderr.count("differs between nodes") == last_value - 1
     assert Path("out.h5").exists() == (last_value == 1)
+
+
+def test_copies_of_an_earlier_result_on_two_hosts_must_agree(data):
+    for host, alpha in (("first", 5), ("second", 6)):
+        Path(host).mkdir()
+        run([ENSC, "solve", data, "--alpha", alpha, "-o", f"{host}/solved.h5"])
+    job = [ENSC, "cluster", Path(data).resolve(), "-k", 3, "--coefficients", "solved.h5"]
+    with two_hosts() as mpirun:
+        said = run([*mpirun, *IN_OWN_FOLDER, *job, "-o", Path("out.h5").resolve()], status=2).stderr
+    assert said.count("solved.h5 differs between nodes") == 1
 
 
 @pytest.fixture(scope="module")

@@ -17,6 +17,7 @@ import pandas
 import pytest
 from harness import planes, read, run, save
 from scipy import sparse
+from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
@@ -90,6 +91,38 @@ def test_frames_are_matched_by_name_and_regression_solves():
     assert np.allclose(ensc.regress(X[1:], X[0], penalty="min-norm") @ X[1:], X[0])
 
 
+def test_frames_as_users_have_them():
+    frame = pandas.DataFrame(X, columns=np.linspace(400, 800, 10))
+    model = ensc.SubspaceClustering(3).fit(frame)
+    assert (model.predict(frame.iloc[:, ::-1].assign(sample="A")) == Y).all() and model.verdict_ == "strong"
+    expected = ensc.regress(X[3:], X[:3], alpha=50)
+    assert (ensc.regress(frame[3:], frame.iloc[:3, ::-1], alpha=50) != expected).nnz == 0
+    assert (ensc.regress(frame[3:], frame.iloc[0, ::-1], alpha=50) != expected[0]).nnz == 0
+    for form in (
+        frame.convert_dtypes(),
+        frame.astype(object),
+        frame.assign(flag=False),
+        sparse.csr_matrix(X).todense(),
+    ):
+        assert abs(ensc.solve(form) - ensc.solve(X)).max() < 1e-12
+        assert (ensc.SubspaceClustering(3).fit_predict(form) == Y).all()
+
+
+def test_changing_a_matrix_leaves_the_model_alone():
+    model = ensc.SubspaceClustering(3).fit(X)
+    for name in ("affinity_matrix_", "representation_matrix_"):
+        getattr(model, name).data[:] = 0
+        assert getattr(model, name).data.all()
+
+
+def test_missing_values_may_be_skipped_after_the_fit():
+    holed = np.where(np.arange(X.size).reshape(X.shape) == 4, np.nan, X)
+    model = ensc.SubspaceClustering(3).fit(X)
+    with pytest.raises(ValueError, match="`missing` skip"):
+        model.predict(holed)
+    assert list(model.set_params(missing="skip").predict(holed)) == [-1, *Y[1:]]
+
+
 def test_a_parallel_grid_search_over_a_pipeline():
     pipeline = make_pipeline(Normalizer(), ensc.SubspaceClustering())
     search = GridSearchCV(
@@ -100,20 +133,38 @@ def test_a_parallel_grid_search_over_a_pipeline():
 
 def test_anndata():
     cells = anndata.AnnData(sparse.csr_matrix(X), dtype="f4")
-    ensc.cluster_anndata(cells, 3)
+    ensc.cluster_anndata(cells, np.int64(3))
     cells.write_h5ad("cells.h5ad")
     again = anndata.read_h5ad("cells.h5ad")
     assert list(again.obs["ensc"]) == list(map(str, Y)) and again.uns["ensc"]["params"]["n_clusters"] == 3
     assert again.obsp["ensc_connectivities"].nnz > 0
 
 
-def test_errors_and_warnings_are_pythons():
-    with pytest.raises(ValueError, match="`l1_ratio` must lie between 0 and 1"):
-        ensc.SubspaceClustering(3, l1_ratio=2).fit(X)
-    with pytest.raises(ValueError, match="exact, local"):
-        ensc.solve(X, search="quick")
+@pytest.mark.parametrize(
+    "message, call",
+    [
+        ("`l1_ratio` must lie between 0 and 1", lambda: ensc.SubspaceClustering(3, l1_ratio=2).fit(X)),
+        ("exact, local", lambda: ensc.solve(X, search="quick")),
+        ("`l1_ratio` serves only the elastic net", lambda: ensc.solve(X, method="omp", l1_ratio=0.5)),
+        ("`p` and `penalty` lp go together", lambda: ensc.regress(X, X[0], p=1.5, gamma=3)),
+        ("`n_clusters` cannot be 3.0; give an integer", lambda: ensc.SubspaceClustering(3.0).fit(X)),
+        ("`n_jobs` cannot be", lambda: ensc.solve(X, n_jobs=1.5)),
+        ("`comm` cannot be", lambda: ensc.solve(X, comm=True)),
+        ("the column 'day'", lambda: ensc.solve(pandas.DataFrame(X).assign(day=pandas.Timestamp(0)))),
+        ("cluster_anndata", lambda: ensc.SubspaceClustering(3).fit(anndata.AnnData(X, dtype="f4"))),
+        ("`use_rep` cannot be", lambda: ensc.cluster_anndata(anndata.AnnData(X, dtype="f4"), use_rep="X_pca")),
+    ],
+)
+def test_bad_input_raises_a_value_error(message, call):
+    with pytest.raises(ValueError, match=message):
+        call()
+
+
+def test_warnings_are_pythons():
     with pytest.warns(UserWarning, match="so large that the others hardly count"):
         ensc.solve(X * np.r_[1e3, np.ones(9)])
+    with pytest.warns(UserWarning, match="`max_clusters` has no effect without `n_clusters` auto"):
+        clone(ensc.SubspaceClustering(3, max_clusters=9)).fit(X)
 
 
 def test_an_interrupt_stops_it_soon_while_other_threads_run():
@@ -131,7 +182,8 @@ import os, sys, numpy, ensc
 points = numpy.load("in.npy")
 if sys.argv[1] == "mpi":
     from mpi4py import MPI
-    model = ensc.SubspaceClustering(3, comm=MPI.COMM_WORLD).fit(points)
+    from sklearn.base import clone
+    model = clone(clone(ensc.SubspaceClustering(3, comm=MPI.COMM_WORLD))).fit(points)
 else:
     model = ensc.SubspaceClustering(3, n_jobs=2).fit(points)
     if os.fork() == 0:

@@ -28,7 +28,7 @@ _HOMES = {
 
 def __getattr__(name: str) -> Any:
     if name == "__version__":
-        return import_module("._engine", __name__).version
+        return import_module(".native", __name__).native.version
     if name not in _HOMES:
         raise AttributeError(f"module 'ensc' has no attribute '{name}'")
     return getattr(import_module(f".{_HOMES[name]}", __name__), name)

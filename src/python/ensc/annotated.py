@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas
 
 from .estimator import SubspaceClustering
@@ -24,6 +25,9 @@ def cluster_anndata(
     """
     if layer is not None and use_rep not in (None, "X"):
         raise ValueError("give `use_rep` or `layer`, not both")
+    for name, key, holder in (("layer", layer, adata.layers), ("use_rep", use_rep, ["X", *adata.obsm])):
+        if key is not None and key not in holder:
+            raise ValueError(f"`{name}` cannot be {key!r}; the choices are {list(holder)}")
     adata = adata.copy() if copy else adata
     points = adata.layers[layer] if layer is not None else adata.X if use_rep in (None, "X") else adata.obsm[use_rep]
     model = SubspaceClustering(n_clusters, **parameters).fit(
@@ -36,8 +40,9 @@ def cluster_anndata(
     adata.obsp[f"{key_added}_connectivities"] = model.affinity_matrix_
     given = {"use_rep": use_rep, "layer": layer, **model.get_params()}
     adata.uns[key_added] = {
-        "params": {name: value for name, value in given.items() if isinstance(value, (int, float, str))},
+        "params": {name: value for name, value in given.items() if isinstance(value, (int, float, str, np.generic))},
         "connectivities_key": f"{key_added}_connectivities",
+        "distances_key": f"{key_added}_distances",  # there are none, but scanpy's tools look the name up
         "stability": model.stability_,
         "verdict": model.verdict_,
     }

@@ -1,19 +1,17 @@
 """Hands points and options to the C++ engine, and takes its results back."""
 
-import importlib
 import numbers
 import sys
 import time
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-import scipy.sparse
 
+from .native import native
 from .stored import Stored
-
-_engine = importlib.import_module("._engine", __package__)
 
 # The engine's names for the options that are called otherwise here.
 RENAMED = {
@@ -32,36 +30,19 @@ def in_our_words(message: str) -> str:
     return message
 
 
-def readable(values: Any) -> Any:
-    """The same array, unless the engine cannot read its type in place."""
-    if values.dtype.kind not in "biuf":
-        raise ValueError(f"the points must be real numbers, not {values.dtype}")
-    is_common = values.dtype.isnative and values.dtype.char not in "eg" and values.flags.aligned
-    return values if is_common else values.astype(np.float32 if values.dtype.char == "e" else np.float64)
+@contextmanager
+def errors_in_our_words() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(in_our_words(str(error))) from None
 
 
-def feature_names(points: Any) -> list[str]:
-    columns = list(getattr(points, "columns", []))
-    return columns if all(isinstance(name, str) for name in columns) else []
+def is_unset(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and value == "auto")
 
 
-def as_points(points: Any, names: list[str] | None = None, grid_columns: int = 0) -> Any:
-    """A view of a matrix with a point in each row."""
-    names = feature_names(points) if names is None else names
-    if scipy.sparse.issparse(points):
-        lines = points if points.format in ("csr", "csc") else points.tocsr()
-        parts = (readable(np.ascontiguousarray(part)) for part in (lines.indptr, lines.indices, lines.data))
-        view = _engine.sparse_points(*parts, lines.format == "csr", *lines.shape)
-    else:
-        values = np.ma.filled(points.astype(float), np.nan) if np.ma.is_masked(points) else np.asarray(points)
-        if values.ndim != 2:
-            raise ValueError(f"the points must be a matrix with one in each row, not an array of shape {values.shape}")
-        view = _engine.dense_points(readable(values), grid_columns)
-    view.feature_names = names
-    return view
-
-
-def set_options(options: Any, given: Mapping[str, Any]) -> Any:
+def set_options(options: Any, given: Mapping[str, Any], run: "Run") -> Any:
     """Sets each option in the struct that has it. None and "auto" keep the engine's default."""
     holders = [options, options.model, options.model.solver, getattr(options, "prepare", None)]
     for name, value in given.items():
@@ -69,7 +50,7 @@ def set_options(options: Any, given: Mapping[str, Any]) -> Any:
         holder = next((holder for holder in holders if hasattr(holder, field)), None)
         if holder is None:
             raise TypeError(f"there is no option `{name}` here")
-        if value is None or (isinstance(value, str) and value == "auto"):
+        if is_unset(value):
             continue
         words = getattr(type(getattr(holder, field)), "__members__", {})
         if isinstance(value, np.random.RandomState):
@@ -79,17 +60,42 @@ def set_options(options: Any, given: Mapping[str, Any]) -> Any:
                 value = words[str(value).replace("-", "_")]
             elif isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral):
                 value = float(value)
-            setattr(holder, field, _engine.Affinity(value) if field == "affinity" else value)
+            setattr(holder, field, native.Affinity(value) if field == "affinity" else value)
         except (KeyError, TypeError):
             choices = f"; give one of {', '.join(words).replace('_', '-')}" if words else ""
+            choices = choices or ("; give an integer" if isinstance(value, float) else "")
             raise ValueError(f"`{name}` cannot be {value!r}{choices}") from None
+    in_engine = {ours: theirs for theirs, ours in RENAMED.items()}
+    names = {in_engine.get(name, name) for name, value in given.items() if not is_unset(value)}
+    with errors_in_our_words():
+        run.warnings += map(in_our_words, native.check_idle_options(options, names))
     return options
+
+
+class SharedCommunicator:
+    """An mpi4py communicator that scikit-learn's `clone`, which copies every parameter, passes on as it is."""
+
+    def __init__(self, comm: Any) -> None:
+        self.comm = comm
+
+    def __deepcopy__(self, memo: Any) -> "SharedCommunicator":
+        return self
+
+    def __repr__(self) -> str:
+        return repr(self.comm)
+
+    def py2f(self) -> int:
+        return int(self.comm.py2f())
 
 
 class Run:
     """How a job runs and speaks. Progress shows once it has taken a while, unless `verbose` says otherwise."""
 
     def __init__(self, n_jobs: int | None, comm: Any, verbose: bool | None) -> None:
+        if n_jobs is not None and not isinstance(n_jobs, numbers.Integral):
+            raise ValueError(f"`n_jobs` cannot be {n_jobs!r}; give an integer")
+        if comm is not None and not hasattr(comm, "py2f"):
+            raise ValueError(f"`comm` cannot be {comm!r}; give an mpi4py communicator")
         self.threads = max(n_jobs or 0, 0)
         self.communicator = None if comm is None else comm.py2f()
         self.verbose = verbose
@@ -117,9 +123,8 @@ class Run:
 
     def __call__(self, job: Callable[..., Any], *arguments: Any) -> Stored:
         try:
-            arrays, attributes = job(*arguments, self)
-        except ValueError as error:
-            raise ValueError(in_our_words(str(error))) from None
+            with errors_in_our_words():
+                arrays, attributes = job(*arguments, self)
         finally:
             self.show("")
         for line in self.warnings:
@@ -133,18 +138,19 @@ class Run:
 
 
 def cluster(points: Any, given: Mapping[str, Any], run: Run) -> Stored:
-    options = set_options(_engine.ClusterOptions(), given)
-    options.may_raise_lambda = given["l1_ratio"] in (None, "auto")
-    return run(_engine.cluster, points, options)
+    options = set_options(native.ClusterOptions(), given, run)
+    options.may_raise_lambda = is_unset(given["l1_ratio"])
+    return run(native.cluster, points, options)
 
 
-def predict(points: Any, model: Stored, run: Run) -> Stored:
-    return run(_engine.predict, points, model)
+def predict(points: Any, model: Stored, missing: str, run: Run) -> Stored:
+    options = set_options(native.SolveOptions(), {"missing": missing}, run)
+    return run(native.predict, points, model, options.prepare.missing)
 
 
 def solve(points: Any, given: Mapping[str, Any], run: Run) -> Stored:
-    return run(_engine.solve, points, set_options(_engine.SolveOptions(), given))
+    return run(native.solve, points, set_options(native.SolveOptions(), given, run))
 
 
 def regress(atoms: Any, targets: Any, given: Mapping[str, Any], run: Run) -> Stored:
-    return run(_engine.regress, atoms, targets, set_options(_engine.RegressOptions(), given))
+    return run(native.regress, atoms, targets, set_options(native.RegressOptions(), given, run))

@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from . import engine
+from .points import as_points, feature_names, plain
 from .stored import Array, Stored, as_text
 
 # The engine's own messages name the point and the feature. scikit-learn 1.6 renamed this switch.
@@ -59,6 +60,7 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     subsolver, first_active, active_limit
         They change the solver's speed, never its answer.
     random_state : int
+        None is 0, so that a fit is always repeatable.
     n_jobs : int
         Threads; by default, all the allowed cores.
     comm : mpi4py communicator
@@ -71,7 +73,8 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     labels_, confidence_ : arrays with a value per point
     representation_matrix_, affinity_matrix_ : CSR matrices
     levels_ : array with a row of labels for each of a few nested clusterings
-    n_clusters_, stability_, verdict_
+    n_clusters_, stability_
+    verdict_ : "strong", "fair", "weak", "no clear structure" or "not assessed"
     result_ : all that a result file holds, in `arrays` and `attributes` by path
     """
 
@@ -96,7 +99,7 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         eigenvectors: int | str = "auto",
         max_clusters: int | None = None,
         restarts: int | None = None,
-        subsolver: str = "feature-sign",
+        subsolver: str | None = None,
         first_active: int | None = None,
         active_limit: int | None = None,
         random_state: Any = 0,
@@ -130,6 +133,12 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.comm = comm
         self.verbose = verbose
 
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        params: dict[str, Any] = super().get_params(deep)
+        if hasattr(self.comm, "py2f") and not isinstance(self.comm, engine.SharedCommunicator):
+            params["comm"] = engine.SharedCommunicator(self.comm)
+        return params
+
     def fit(self, X: Any, y: Any = None) -> "SubspaceClustering":
         """Clusters the rows of an array, a sparse matrix or a DataFrame. `y` is ignored."""
         options = {name: value for name, value in self.get_params().items() if name not in (*RUN_PARAMETERS, "cube")}
@@ -138,28 +147,31 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any, return_confidence: bool = False) -> Any:
         """The labels of new points, and if asked their confidence. Named features are matched by name."""
         check_is_fitted(self)
-        arrays = engine.predict(self._points(X, fitting=False), self.result_, self._run()).arrays
+        arrays = engine.predict(self._points(X, fitting=False), self.result_, self.missing, self._run()).arrays
         return (arrays["labels"], arrays["points/confidence"]) if return_confidence else arrays["labels"]
 
     @property
     def representation_matrix_(self) -> scipy.sparse.csr_matrix:
         """Row i expresses point i, at unit length, by the others."""
         check_is_fitted(self)
-        return self.result_.matrix("coefficients")
+        return self.result_.matrix("coefficients").copy()
 
     @property
     def affinity_matrix_(self) -> scipy.sparse.csr_matrix:
         """The symmetric graph of the best candidate."""
         check_is_fitted(self)
-        return self.result_.matrix("affinity")
+        return self.result_.matrix("affinity").copy()
 
     def _run(self) -> engine.Run:
         return engine.Run(*(getattr(self, name) for name in RUN_PARAMETERS))
 
     def _points(self, X: Any, fitting: bool) -> Any:
-        names, grid_columns = engine.feature_names(X), 0
-        if np.ma.is_masked(X):
-            X = np.ma.filled(X.astype(float), np.nan)
+        names, grid_columns = feature_names(X), 0
+        by_name = not fitting and bool(names) and hasattr(self, "feature_names_in_")
+        if by_name and hasattr(X, "iloc") and (known := np.isin(names, self.feature_names_in_.astype(str))).any():
+            X = X if known.all() else X.iloc[:, known]  # the other columns need not even be numbers
+            names = [name for name, is_known in zip(names, known) if is_known]
+        X = plain(X)
         if self.cube is not None and (fitting or np.ndim(X) == 3):
             if self.cube not in ("bands-last", "bands-first") or np.ndim(X) != 3:
                 raise ValueError("`cube` must be bands-last or bands-first, and X an array with three axes")
@@ -173,13 +185,12 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             ensure_min_features=least,
             **{FINITE_SWITCH: False},
         )
-        by_name = names and hasattr(self, "feature_names_in_")
         if not fitting and not by_name and X.shape[1] != self.n_features_in_:
             raise ValueError(
                 f"X has {X.shape[1]} features, but SubspaceClustering is expecting {self.n_features_in_} features "
                 "as input"
             )
-        return engine.as_points(X, names, grid_columns)
+        return as_points(X, names, grid_columns)
 
     def _adopt(self, result: Stored) -> "SubspaceClustering":
         """Results of format 1 have no confidence, levels or verdict."""
@@ -190,7 +201,7 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.levels_: Array = arrays.get("levels/labels", self.labels_[None])
         self.n_clusters_ = int(settings["clusters"])
         self.stability_ = float(settings.get("stability", np.nan))
-        self.verdict_ = result.text("verdict") or "not assessed"
+        self.verdict_ = result.text("verdict").partition(":")[0] or "not assessed"
         self.n_features_in_ = int(settings["features"])
         if hasattr(self, "feature_names_in_"):
             delattr(self, "feature_names_in_")
@@ -208,7 +219,10 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def load(path: str | os.PathLike[str]) -> SubspaceClustering:
-    """A result of `ensc cluster`, of any format, as a fitted estimator with the settings that it used."""
+    """A result of `ensc cluster`, of any format, as a fitted estimator.
+
+    Its parameters are those of the recorded solve. A new fit with them need not repeat an automatic choice.
+    """
     from .result import read_result  # only this needs h5py
 
     result = read_result(Path(path))

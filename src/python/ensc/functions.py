@@ -1,11 +1,13 @@
 """Coefficients without clustering."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
 import scipy.sparse
 
 from . import engine
+from .points import as_points, feature_names
 
 
 def solve(
@@ -15,7 +17,7 @@ def solve(
 
     `options` are those of SubspaceClustering that come before the graph, such as `alpha` (default 50) and `l1_ratio`.
     """
-    return engine.solve(engine.as_points(X), options, engine.Run(n_jobs, comm, verbose)).matrix("coefficients")
+    return engine.solve(as_points(X), options, engine.Run(n_jobs, comm, verbose)).matrix("coefficients")
 
 
 def regress(
@@ -27,10 +29,17 @@ def regress(
     verbose: bool | None = None,
     **options: Any,
 ) -> scipy.sparse.csr_matrix:
-    """Row i expresses target i by the rows of `atoms`. `targets` may be one vector.
+    """Row i expresses target i by the rows of `atoms`. `targets` may be one vector. Frames are matched by column.
 
     `options` are those of `ensc regress`, such as `penalty`, `p`, `normalize`, `alpha` or `gamma`, and `l1_ratio`.
     """
-    rows = np.atleast_2d(targets) if np.ndim(targets) == 1 else targets
+    if np.ndim(targets) == 1:
+        targets = targets.to_frame().T if hasattr(targets, "to_frame") else np.atleast_2d(targets)
+    wanted, names = feature_names(atoms), feature_names(targets)
+    if wanted and names and wanted != names:
+        counts = Counter(names)
+        if absent := [name for name in wanted if counts[name] != 1]:
+            raise ValueError(f"`targets` must have the column {absent[0]!r} of `atoms`, and only once")
+        targets = targets.set_axis(names, axis=1)[wanted]
     run = engine.Run(n_jobs, comm, verbose)
-    return engine.regress(engine.as_points(atoms), engine.as_points(rows), options, run).matrix("coefficients")
+    return engine.regress(as_points(atoms), as_points(targets), options, run).matrix("coefficients")
