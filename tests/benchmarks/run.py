@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 def main() -> None:
     sections: dict[str, Callable[[Workloads], None]] = {
-        "solve": lambda sets: speed.solve(sets, args.toolbox),
+        "solve": lambda sets: speed.solve(sets, args.toolbox, released),
         "parallel": speed.parallel,
         "memory": speed.memory,
         "growth": speed.growth,

@@ -3,10 +3,9 @@
 import h5py
 import numpy as np
 from measure import Program, header, row
-from workloads import MNIST_RECIPE, TWELVE, Workloads
+from workloads import MNIST_RECIPE, TWELVE, WIDE, Workloads
 
 ONE_CORE = "--points rows --threads 1"
-WIDE = {"worm.h5": 10, "bladder.h5": 16, "tdt2.h5": 30}
 
 
 def sparse(sets: Workloads, released: Program | None) -> None:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from measure import ONE_THREAD, Measured, header, row
-from workloads import LABELLED, MNIST_RECIPE, SEVEN, Absent, Workloads
+from measure import ONE_THREAD, Measured, Program, header, row
+from workloads import LABELLED, MNIST_RECIPE, SEVEN, WIDE, Absent, Workloads
 
 SMALL = [f"{name}.h5" for name in ("notting_hill", "letter", "optdigits", "epileptic", "ar", "isolet")]
 
@@ -29,7 +29,7 @@ def phase_times(run: Measured) -> str:
     return ", ".join(f"{name} {seconds.max():.2f}" for name, seconds in run.phases().items())
 
 
-def solve(sets: Workloads, toolbox: Path | None) -> None:
+def solve(sets: Workloads, toolbox: Path | None, released: Program | None) -> None:
     def mnist() -> Path:
         return sets.real("mnist_scattering.h5")
 
@@ -52,6 +52,7 @@ def solve(sets: Workloads, toolbox: Path | None) -> None:
         "Options",
         "Nonzeros",
         "Seconds",
+        "Earlier version",
         "Peak MB",
         "ms per point",
         "Toolbox",
@@ -67,10 +68,11 @@ def solve(sets: Workloads, toolbox: Path | None) -> None:
             continue
         env = {"DNNL_MAX_CPU_ISA": "AVX2"} if "VNNI" in name else {}
         small = name.split()[0] in LABELLED
-        runs = [
-            sets.ensc("solve", path, options, "--points rows --threads 1", env=env) for _ in range(3 if small else 1)
-        ]
-        run = min(runs, key=lambda one: one.seconds)
+        line = ("solve", path, options, "--points rows --threads 1")
+        repeats = range(3 if small else 1)
+        is_compared = "VNNI" not in name and "--method" not in options and "local" not in options and name not in WIDE
+        before = min(released(*line).seconds for _ in repeats) if released and is_compared else ""
+        run = min((sets.ensc(*line, env=env) for _ in repeats), key=lambda one: one.seconds)
         points = len(run.read("points/gamma"))
         ours = 1000 * (run.seconds - (start_up if small else 0)) / points
         theirs, exact = peer("toolbox", path, "--toolbox", toolbox, *options.split()) if toolbox else [np.nan] * 2
@@ -79,6 +81,7 @@ def solve(sets: Workloads, toolbox: Path | None) -> None:
             f"`{options}`",
             int(run.read("coefficients/indptr")[-1]) / points,
             run.seconds,
+            before,
             run.megabytes,
             ours,
             theirs,

@@ -39,6 +39,8 @@ TWELVE = {
     }.items()
 }
 LABELLED = SEVEN | TWELVE
+# Sparse sets, and their numbers of classes.
+WIDE = {"worm.h5": 10, "bladder.h5": 16, "tdt2.h5": 30}
 
 
 class Absent(Exception):
