@@ -31,7 +31,7 @@ Matrix merging_costs(const PointSet& points, const VolumeGraph& graph, const Lev
     const Matrix cosines = products_with(points.atoms(), ids,
                                          rows_of(points.atoms(), std::span(ids).subspan(one * examples, examples)));
     for (Index other = 0; other < level.clusters; ++other)
-      costs(one, other) = -faint * cosines.middleRows(other * examples, examples).squaredNorm() /
+      costs(one, other) = -faint * cosines.middleCols(other * examples, examples).squaredNorm() /
                           static_cast<double>(examples * examples);
     for (Index entry = between.weights.offsets[one]; entry < between.weights.offsets[one + 1]; ++entry) {
       const Id other = between.weights.indices[entry];

@@ -40,11 +40,11 @@ Vector highest_scores(const Communicator& comm, const Atoms& atoms, std::span<co
     const auto ids = slots.subspan(partition.mine().begin + block.begin, block.size());
     const Matrix scores = products_with(atoms, ids, residuals).cwiseAbs();
     const std::scoped_lock lock(mutex);
-    for (Index row = 0; row < scores.rows(); ++row) {
-      for (Index i = 0; i < scores.cols(); ++i) {
-        if (scores(row, i) > highest[i] && ids[row] != slots[sample[i].facts.slot] &&
-            !std::ranges::binary_search(sample[i].atoms, ids[row]))
-          highest[i] = scores(row, i);
+    for (Index i = 0; i < scores.rows(); ++i) {
+      for (Index j = 0; j < scores.cols(); ++j) {
+        if (scores(i, j) > highest[i] && ids[j] != slots[sample[i].facts.slot] &&
+            !std::ranges::binary_search(sample[i].atoms, ids[j]))
+          highest[i] = scores(i, j);
       }
     }
   });

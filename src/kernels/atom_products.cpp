@@ -62,11 +62,11 @@ class SparseAxes {
 }  // namespace
 
 Matrix products_with(const Atoms& atoms, std::span<const Id> ids, const ConstView<double>& directions) {
-  if (!atoms.is_sparse()) return row_products(rows_of(atoms, ids), directions);
+  if (!atoms.is_sparse()) return row_products(directions, rows_of(atoms, ids));
   Matrix by_direction(directions.rows(), std::ssize(ids));
   for (Index i = 0; i < directions.rows(); ++i)
     atoms.dot(ids, directions.row(i).data(), by_direction.row(i).data());
-  return by_direction.transpose();
+  return by_direction;
 }
 
 double product_of(const Atoms& atoms, Id one, Id other) {

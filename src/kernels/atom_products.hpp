@@ -5,7 +5,7 @@
 // Products with some of the atoms, which never expand sparse ones.
 namespace ensc {
 
-/// A row per atom, and a column per row of `directions`.
+/// A row per row of `directions`, and a column per atom.
 Matrix products_with(const Atoms& atoms, std::span<const Id> ids, const ConstView<double>& directions);
 
 /// It has the same bits on any processor, and in either order.

@@ -134,8 +134,37 @@ void gram_double(Block<const double> rows, Block<double> out, int64_t known) {
   all_dots<true>(rows, rows, out, known);
 }
 
-void row_peaks(Block<const double> rows, double* peaks) {
-  for (int64_t i = 0; i < rows.rows; ++i) peaks[i] = largest_magnitude({rows.row(i), rows.row(i) + rows.columns});
+template <int Rows>
+HWY_INLINE void multiply_columns(const double* const* vectors, Block<const double> columns, Block<double> out,
+                                 double* peaks) {
+  constexpr auto d = kTag<double>;
+  constexpr auto lanes = kLanes<double>;
+  constexpr int wide = kHas32Registers ? 4 : 2;
+  Vec<double> most[Rows];
+  ENSC_UNROLL for (auto& peak : most) peak = hn::Zero(d);
+  for (int64_t j = 0; j < columns.columns; j += wide * lanes) {
+    Vec<double> sums[Rows][wide];
+    ENSC_UNROLL for (int i = 0; i < Rows * wide; ++i) sums[i / wide][i % wide] = hn::Zero(d);
+    for (int64_t k = 0; k < columns.rows; ++k) {
+      ENSC_UNROLL for (int i = 0; i < Rows * wide; ++i) {
+        auto& sum = sums[i / wide][i % wide];
+        sum = hn::MulAdd(hn::Set(d, vectors[i / wide][k]), hn::LoadU(d, &columns(k, j + i % wide * lanes)), sum);
+      }
+    }
+    ENSC_UNROLL for (int i = 0; i < Rows * wide; ++i) {
+      hn::StoreU(sums[i / wide][i % wide], d, &out(i / wide, j + i % wide * lanes));
+      most[i / wide] = hn::Max(most[i / wide], hn::Abs(sums[i / wide][i % wide]));
+    }
+  }
+  ENSC_UNROLL for (int i = 0; i < Rows; ++i) peaks[i] = hn::GetLane(hn::MaxOfLanes(d, most[i]));
+}
+
+void products_and_peaks(std::span<const double* const> vectors, Block<const double> columns, Block<double> out,
+                        double* peaks) {
+  const auto row = [&](int64_t i) { return out.part(i, 0, out.rows - i, out.columns); };
+  int64_t i = 0;
+  for (; i + 4 <= out.rows; i += 4) multiply_columns<4>(&vectors[i], columns, row(i), peaks + i);
+  for (; i < out.rows; ++i) multiply_columns<1>(&vectors[i], columns, row(i), peaks + i);
 }
 
 /// Stores the totals of four vectors, each times `scale` and its own of the `others`.
@@ -210,7 +239,7 @@ namespace ensc::kernels {
 
 HWY_EXPORT(multiply_add);
 HWY_EXPORT(row_products);
-HWY_EXPORT(row_peaks);
+HWY_EXPORT(products_and_peaks);
 HWY_EXPORT(gram_double);
 HWY_EXPORT(gram_short);
 
@@ -223,11 +252,12 @@ void row_products(Block<const double> left, Block<const double> right, Block<dou
   if (left.columns >= least_long) return ENSC_DISPATCH(row_products)(left, right, out);
   // Short rows would spend their time adding up lanes, so multiply by a transposed copy.
   constexpr std::int64_t band = 128;
-  std::array<double, least_long * band> memory;
+  constexpr std::int64_t stride = band + 8;  // an odd number of cache lines spreads over cache sets
+  alignas(64) std::array<double, least_long * stride> memory;
   for (std::int64_t i = 0; i < out.rows; ++i) std::fill_n(out.row(i), out.columns, 0.0);
   for (std::int64_t first = 0; first < right.rows; first += band) {
     const std::int64_t count = std::min(band, right.rows - first);
-    const Block<double> transposed{memory.data(), right.columns, count, count};
+    const Block<double> transposed{memory.data(), right.columns, count, stride};
     for (std::int64_t i = 0; i < count; ++i) {
       for (std::int64_t k = 0; k < right.columns; ++k) transposed(k, i) = right(first + i, k);
     }
@@ -235,7 +265,10 @@ void row_products(Block<const double> left, Block<const double> right, Block<dou
   }
 }
 
-void row_peaks(Block<const double> rows, double* peaks) { ENSC_DISPATCH(row_peaks)(rows, peaks); }
+void products_and_peaks(std::span<const double* const> vectors, Block<const double> columns, Block<double> out,
+                        double* peaks) {
+  ENSC_DISPATCH(products_and_peaks)(vectors, columns, out, peaks);
+}
 
 void gram(Block<const double> rows, Block<double> out, std::int64_t known) {
   rows.columns >= 32 ? ENSC_DISPATCH(gram_double)(rows, out, known) : row_products(rows, rows, out);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 // Dense products on raw memory. Each output entry is summed in an order that depends only on the inner dimension,
 // so it does not change with the rows or columns computed beside it.
@@ -35,8 +36,10 @@ void multiply_add(double scale, Factor left, Block<const double> right, Block<do
 /// out = left * right'.
 void row_products(Block<const double> left, Block<const double> right, Block<double> out);
 
-/// The largest magnitude in each row.
-void row_peaks(Block<const double> rows, double* peaks);
+/// Row i of `out` becomes vectors[i] * columns, and peaks[i] its largest magnitude. The columns must be a multiple
+/// of 32.
+void products_and_peaks(std::span<const double* const> vectors, Block<const double> columns, Block<double> out,
+                        double* peaks);
 
 /// out = rows * rows'. The products among the first `known` rows, a multiple of 4, may be left as they are.
 void gram(Block<const double> rows, Block<double> out, std::int64_t known = 0);

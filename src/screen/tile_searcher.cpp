@@ -55,20 +55,21 @@ void TileSearcher::start(std::span<Inquiry* const> inquiries) {
 void TileSearcher::measure_tile(Index tile, std::span<kernels::Probe* const> probes) {
   const Atoms& atoms = screen_.atoms();
   const Range positions = block_range(tile, kTileAtoms, std::ssize(screen_.ids()));
-  constexpr Index most = 24;
-  const Index together = std::clamp<Index>(tuning::kMeasuredQueryValues / atoms.dimension, 4, most);
-  const auto rows = row_memory_.block(positions.size() + together, atoms.dimension);
+  const auto rows = row_memory_.block(positions.size(), atoms.dimension);
   atoms.load(screen_.ids().subspan(positions.begin, positions.size()), rows);
-  std::array<double, most * kTileAtoms> scores;
-  std::array<double, most> peaks;
+  const auto columns = column_memory_.block(atoms.dimension, kTileAtoms);
+  for (Index k = 0; k < atoms.dimension; ++k) {
+    for (Index j = 0; j < kTileAtoms; ++j) columns(k, j) = j < rows.rows ? rows(j, k) : 0;
+  }
+  constexpr Index together = 16;
+  std::array<const double*, together> queries;
+  alignas(64) std::array<double, together * kTileAtoms> scores;
+  std::array<double, together> peaks;
   for (Index first = 0; first < std::ssize(probes); first += together) {
     const Index count = std::min(together, std::ssize(probes) - first);
-    const auto queries = rows.part(positions.size(), 0, count, atoms.dimension);
-    for (Index i = 0; i < count; ++i)
-      std::copy_n(scan_of(probes[first + i]).query().vector.data(), atoms.dimension, queries.row(i));
-    const kernels::Block<double> products{scores.data(), count, positions.size(), kTileAtoms};
-    kernels::row_products(queries, rows.part(0, 0, positions.size(), atoms.dimension), products);
-    kernels::row_peaks(products, peaks.data());
+    for (Index i = 0; i < count; ++i) queries[i] = scan_of(probes[first + i]).query().vector.data();
+    kernels::products_and_peaks(std::span(queries).first(count), columns,
+                                {scores.data(), count, kTileAtoms, kTileAtoms}, peaks.data());
     for (Index i = 0; i < count; ++i)
       scan_of(probes[first + i])
           .add_products(std::span(scores).subspan(i * kTileAtoms, positions.size()), peaks[i], positions.begin);

@@ -48,6 +48,7 @@ class TileSearcher final : public Searcher {
   Regions regions_;
   std::array<ProbeList, 2 * kernels::kDepths + 2> lists_;
   Scratch<double> row_memory_;
+  Scratch<double> column_memory_;
   Index tiles_scanned_ = 0;
 };
 

@@ -22,6 +22,14 @@ constexpr Id kLeastLine = 8;
 constexpr Index kMostLines = 200;
 constexpr Index kClumpSample = 200;
 
+/// There must be at least one.
+Subspaces stacked(const std::vector<const CleanSubspace*>& subspaces) {
+  std::vector<std::vector<double>> bases;
+  for (const CleanSubspace* one : subspaces)
+    bases.emplace_back(one->basis.data(), one->basis.data() + one->basis.size());
+  return stack_bases(bases, subspaces[0]->basis.cols());
+}
+
 }  // namespace
 
 UnionFinder::UnionFinder(const Communicator& comm, const Atoms& atoms, std::span<const Id> ids,
@@ -50,33 +58,37 @@ std::vector<UnionFinder::Fitted> UnionFinder::fit(const Groups& groups) const {
     const Eigen::Map<const Matrix> basis(packed[group].data(), (std::ssize(packed[group]) - 1) / atoms_.dimension,
                                          atoms_.dimension);
     fitted.push_back({{basis, packed[group].back()},
-                      rows_of(atoms_, points_of(spread_sample(groups[group], kExamples))),
+                      points_of(spread_sample(groups[group], kExamples)),
                       std::ssize(groups[group])});
   }
   return fitted;
 }
 
-/// Goes through the subspaces in order, and keeps each unless most of its examples lie in those kept so far. Each
-/// kept one meets all later examples in one product.
+/// Goes through the subspaces in order, and keeps each unless most of its examples lie in those kept so far.
 std::vector<Id> UnionFinder::first_holders(const std::vector<Fitted>& fitted) const {
-  Index later = 0;
-  for (const Fitted& one : fitted) later += one.examples.rows();
-  Matrix examples(atoms_.dimension, later);
-  for (Index column = 0; const Fitted& one : fitted) {
-    examples.middleCols(column, one.examples.rows()) = one.examples.transpose();
-    column += one.examples.rows();
-  }
-  Eigen::Array<bool, 1, Eigen::Dynamic> held = Eigen::Array<bool, 1, Eigen::Dynamic>::Constant(later, false);
+  constexpr Index together = 16;  // subspaces whose examples share one product
   std::vector<Id> kept;
-  for (Id i = 0; i < std::ssize(fitted); ++i) {
-    const auto& [basis, reach] = fitted[i].subspace;
-    const Index own = fitted[i].examples.rows();
-    const bool repeats = 2 * held.tail(later).head(own).count() > own;
-    later -= own;
-    if (repeats) continue;
-    kept.push_back(i);
-    const Matrix along = product(basis, examples.rightCols(later));
-    held.tail(later) = held.tail(later) || 1 - along.colwise().squaredNorm().array() <= reach * reach;
+  for (Index first = 0; first < std::ssize(fitted); first += together) {
+    const auto block = std::span(fitted).subspan(first, std::min(together, std::ssize(fitted) - first));
+    std::vector<Id> examples;
+    std::vector<const CleanSubspace*> subspaces;
+    for (const Id i : kept) subspaces.push_back(&fitted[i].subspace);
+    for (const Fitted& one : block) {
+      subspaces.push_back(&one.subspace);
+      examples.insert(examples.end(), one.examples.begin(), one.examples.end());
+    }
+    const Matrix distances = distances_to(stacked(subspaces), atoms_, examples);
+    const Index earlier = std::ssize(kept);
+    Eigen::RowVectorXd reaches = Eigen::RowVectorXd::Constant(distances.cols(), -1);  // until it is kept
+    for (Index i = 0; i < earlier; ++i) reaches[i] = subspaces[i]->reach;
+    for (Index i = 0, row = 0; i < std::ssize(block); ++i) {
+      Index held = 0;
+      for (const Index end = row + std::ssize(block[i].examples); row < end; ++row)
+        held += (distances.row(row) - reaches).minCoeff() <= 0 ? 1 : 0;
+      if (2 * held > std::ssize(block[i].examples)) continue;
+      kept.push_back(static_cast<Id>(first + i));
+      reaches[earlier + i] = block[i].subspace.reach;
+    }
   }
   return kept;
 }
@@ -93,18 +105,18 @@ void UnionFinder::drop_repeats(std::vector<Fitted>& fitted,
 }
 
 UnionFinder::Placement UnionFinder::place(const std::vector<Fitted>& fitted) const {
-  std::vector<std::vector<double>> bases;
+  std::vector<const CleanSubspace*> subspaces;
   // Noise leaves a larger subspace in fewer directions, so its distances count for more.
   Eigen::RowVectorXd weights(fitted.size());
-  for (const auto& [subspace, examples, members] : fitted) {
-    weights[std::ssize(bases)] = 1 / std::sqrt(span_ - subspace.basis.rows());
-    bases.emplace_back(subspace.basis.data(), subspace.basis.data() + subspace.basis.size());
+  for (const Fitted& one : fitted) {
+    weights[std::ssize(subspaces)] = 1 / std::sqrt(span_ - one.subspace.basis.rows());
+    subspaces.push_back(&one.subspace);
   }
   const Index own = Partition(comm_, std::ssize(ids_)).mine().size();
   std::vector<Id> labels(own);
   std::vector<float> margins(own);
   std::vector<char> is_held(own);
-  for_each_distances(comm_, stack_bases(bases, atoms_.dimension), atoms_, ids_, [&](Index i, auto distances) {
+  for_each_distances(comm_, stacked(subspaces), atoms_, ids_, [&](Index i, auto distances) {
     // Among subspaces that all hold a point exactly, the smallest takes it.
     Eigen::RowVectorXd weighted = distances.cwiseMax(1e-6).cwiseProduct(weights);
     const double least = weighted.minCoeff(&labels[i]);
@@ -148,11 +160,12 @@ std::optional<CleanUnion> UnionFinder::find(const Groups& pieces, std::optional<
       return std::pair(one.subspace.reach * std::sqrt(one.subspace.basis.rows()), 0);
     });
     fitted = fit(place(fitted).members);
-    // A subspace that lies within another is no class of its own.
-    for (const int sign : {1, -1})
-      drop_repeats(fitted,
-                   [&](const Fitted& one) { return std::pair(sign * one.subspace.basis.rows(), -one.members); });
+    // A sum of subspaces is no class of its own, and neither is one that lies within another.
+    const auto dimension = [](const Fitted& one) { return one.subspace.basis.rows(); };
+    drop_repeats(fitted, [&](const Fitted& one) { return std::pair(dimension(one), -one.members); });
     if (fitted.empty()) break;
+    if (dimension(fitted.front()) < dimension(fitted.back()))
+      drop_repeats(fitted, [&](const Fitted& one) { return std::pair(-dimension(one), -one.members); });
     placement = place(fitted);
     const auto loose = static_cast<double>(std::ranges::count(placement.is_held, 0));
     if (std::ssize(fitted) == clusters && loose <= kMostOutliers * static_cast<double>(ids_.size())) break;

@@ -28,7 +28,7 @@ class UnionFinder {
  private:
   struct Fitted {
     CleanSubspace subspace;
-    Matrix examples;  // a few of its points
+    std::vector<Id> examples;  // a few of its points
     Index members = 0;
   };
   struct Placement {

@@ -15,7 +15,7 @@ Matrix nearest_distances(const Communicator& comm, const Atoms& atoms, std::span
   std::mutex mutex;
   partition.for_blocks(comm, [&](Range block) {
     const auto others = ids.subspan(partition.mine().begin + block.begin, block.size());
-    const Matrix products = products_with(atoms, others, probe_rows).cwiseAbs().transpose();
+    const Matrix products = products_with(atoms, others, probe_rows).cwiseAbs();
     const std::scoped_lock lock(mutex);
     for (Index probe = 0; probe < products.rows(); ++probe) {
       const std::span heap(cosines.row(probe).data(), count);

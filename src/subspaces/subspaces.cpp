@@ -87,22 +87,29 @@ Subspaces fit_subspaces(const Communicator& comm, const Atoms& atoms, const Grou
 }
 
 Matrix distances_to(const Subspaces& subspaces, const Atoms& atoms, std::span<const Id> ids) {
-  constexpr Index band = 256;  // basis vectors whose products stay in cache
+  // So many atoms and basis vectors have their products in cache. Sparse atoms share the reading of long vectors.
+  const Index height = atoms.is_sparse() ? 256 : 32;
+  constexpr Index band = 1024;
   const std::span<const Id> dimensions = subspaces.dimensions;
-  Matrix squares(std::ssize(ids), std::ssize(dimensions));
-  for (Index first = 0, end = 0, row = 0; first < squares.cols(); first = end) {
+  Matrix distances(std::ssize(ids), std::ssize(dimensions));
+  for (Index first = 0, end = 0, row = 0; first < distances.cols(); first = end) {
     Index rows = 0;
-    while (end < squares.cols() && rows < band) rows += dimensions[end++];
-    const Matrix along = products_with(atoms, ids, subspaces.bases.middleRows(row, rows));
+    while (end < distances.cols() && rows < band) rows += dimensions[end++];
+    const auto bases = subspaces.bases.middleRows(row, rows);
     row += rows;
-    for (Index i = 0; i < along.rows(); ++i) {
-      const double* next = along.data() + i * rows;
-      for (Index c = first; c < end; next += dimensions[c++])
-        squares(i, c) = std::inner_product(next, next + dimensions[c], next, 0.0);
+    for (Index block = 0; block < divide_up(distances.rows(), height); ++block) {
+      const Range some = block_range(block, height, distances.rows());
+      const Matrix along = products_with(atoms, ids.subspan(some.begin, some.size()), bases);
+      Eigen::Array<double, 1, Eigen::Dynamic> left(some.size());
+      for (Index subspace = first, next = 0; subspace < end; ++subspace) {
+        left.setOnes();
+        for (Id axis = 0; axis < dimensions[subspace]; ++axis) left -= along.row(next++).array().square();
+        left = left.max(0).sqrt();
+        distances.col(subspace).segment(some.begin, some.size()) = left.transpose();
+      }
     }
   }
-  squares = (1 - squares.array()).max(0).sqrt();
-  return squares;
+  return distances;
 }
 
 void for_each_distances(const Communicator& comm, const Subspaces& subspaces, const Atoms& atoms,

@@ -153,7 +153,7 @@ def package(args: argparse.Namespace, file: h5py.File) -> None:
 
     with h5py.File(args.result) as result:
         labels = result["labels"][:]
-    model = ensc.SubspaceClustering(n_clusters=labels.max() + 1, n_jobs=1)
+    model = ensc.SubspaceClustering(n_clusters=labels.max() + 1, n_jobs=1, verbose=False)
     start = time.perf_counter()
     model.fit(file["X"][:])
     print(time.perf_counter() - start, (model.labels_ == labels).mean())

@@ -79,7 +79,7 @@ def cliffs(sets: Workloads) -> None:
         "5,000 x 30": ("cluster", plain, "-k 5"),
         "The same, plus 100": ("cluster", shifted, "-k 5"),
     }
-    for points in (6000, 12_000, 24_000):
+    for points in (6000, 12_000, 24_000, 96_000):
         cases[f"Three lines, {points:,} x 10, noise 1e-4"] = ("cluster", sets.union(3, 1, 10, points, 1e-4), "-k 3")
     for count in (100, 300, 1000):
         path = sets.union(count, 3, 50, 20 * count, 0.05)

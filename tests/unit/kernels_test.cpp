@@ -17,6 +17,20 @@ TEST(Kernels, ProductsMatchEigenAtEveryEdgeSize) {
   }
 }
 
+TEST(Kernels, PeaksAreTheLargestMagnitudesOfTheProducts) {
+  for (Index count = 1; count < 10; ++count) {
+    const Matrix left = normal_rows(count, 7 * count, count);
+    const Matrix right = normal_rows(left.cols(), 64, count + 100);
+    std::vector<const double*> vectors;
+    for (const auto& row : left.rowwise()) vectors.push_back(row.data());
+    Matrix products(count, right.cols());
+    Vector peaks(count);
+    kernels::products_and_peaks(vectors, block_of(right), block_of(products), peaks.data());
+    EXPECT_TRUE(products.isApprox(left.lazyProduct(right), 1e-13));
+    EXPECT_EQ(peaks, products.cwiseAbs().rowwise().maxCoeff());
+  }
+}
+
 TEST(Kernels, AGramEntryDependsOnItsTwoRowsAlone) {
   for (const Index dimension : {5, 40, 131}) {
     const Matrix rows = normal_rows(23, dimension, 2);
