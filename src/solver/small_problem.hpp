@@ -16,10 +16,15 @@ struct SmallProblem {
   SmallMemory& memory;
 
   [[nodiscard]] Index size() const { return correlations.size(); }
-  /// H c.
+  /// H c. It reads only the rows for runs of nonzero coefficients.
   [[nodiscard]] Vector times(const Vector& coefficients) const {
     Vector sum = Vector::Zero(size());
-    kernels::multiply_add(1, {coefficients.data(), 0, 1}, hessian, {sum.data(), 1, size(), size()});
+    for (Index first = 0, end = 0; first < size(); first = ++end) {
+      while (end < size() && coefficients[end] != 0) ++end;
+      if (end == first) continue;
+      kernels::multiply_add(1, {&coefficients[first], 0, 1}, hessian.part(first, 0, end - first, size()),
+                            {sum.data(), 1, size(), size()});
+    }
     return sum;
   }
   [[nodiscard]] Vector slopes(const Vector& coefficients) const { return correlations - times(coefficients); }

@@ -65,6 +65,8 @@ void time_all(std::string_view sweep, const Matrix& atoms, double lambda, double
   const Matrix targets = on_sphere(kMostTrials, 1);
   Matrix gram = atoms.rows() <= kMostWithoutOrgen ? row_products(atoms, atoms) : Matrix();
   SmallMemory memory;
+  // Untimed: memory is slow when first touched.
+  if (gram.size() > 0) without_orgen(atoms, gram, targets.row(0), lambda, Subsolver::feature_sign, memory);
   for (int method = 0; method < 6; ++method) {
     if (too_slow[method] || (method >= 3 && gram.size() == 0)) continue;
     Outcome total{};
