@@ -11,6 +11,7 @@ using tuning::kCellAtoms;
 struct Guest {
   float lag;  // its distance from this cell, over that from its nearest
   Id place;
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the zero in a defaulted comparison for a pointer
   auto operator<=>(const Guest&) const = default;
 };
 

@@ -87,6 +87,7 @@ void load_unscaled(const Atoms& atoms, Atoms::Ids ids, Block<std::int16_t> out) 
   visit_rows(atoms, ids, [&](int64_t i, const auto* row, double /*scale*/, const auto* later) HWY_ATTR {
     prefetch_part(later, 0, dimension);
     std::int16_t* HWY_RESTRICT to = out.row(i);
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): these are numbers, not characters
     for (int64_t k = 0; k < dimension; ++k) to[k] = static_cast<std::int16_t>(row[k]);
   });
 }

@@ -25,6 +25,7 @@ constexpr Index kClumpSample = 200;
 /// There must be at least one.
 Subspaces stacked(const std::vector<const CleanSubspace*>& subspaces) {
   std::vector<std::vector<double>> bases;
+  bases.reserve(subspaces.size());
   for (const CleanSubspace* one : subspaces)
     bases.emplace_back(one->basis.data(), one->basis.data() + one->basis.size());
   return stack_bases(bases, subspaces[0]->basis.cols());
@@ -72,6 +73,7 @@ std::vector<Id> UnionFinder::first_holders(const std::vector<Fitted>& fitted) co
     const auto block = std::span(fitted).subspan(first, std::min(together, std::ssize(fitted) - first));
     std::vector<Id> examples;
     std::vector<const CleanSubspace*> subspaces;
+    subspaces.reserve(kept.size() + block.size());
     for (const Id i : kept) subspaces.push_back(&fitted[i].subspace);
     for (const Fitted& one : block) {
       subspaces.push_back(&one.subspace);
