@@ -216,7 +216,6 @@ constexpr Count kLeastFloat64List = 512;
 /// It is also if the atoms of the query's home tile all have cosines this close to 1, where float32 would find them
 /// tied. `cliffs`.
 constexpr double kCrowdedCosine = 1 - 5e-5;
-
 /// A prefilter pays at the first depth where the unread codes alone stay under a share of the threshold. A
 /// threshold under kHighCosine lies among the scores of many atoms, which leaves less room.
 constexpr double kHighCosine = 0.5;
