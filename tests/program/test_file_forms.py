@@ -62,8 +62,8 @@ def test_shards_are_one_set_with_features_matched_by_name(ranks):
     names = []
     for part, rows in enumerate(np.split(np.arange(90), [7, 50])):
         order = np.roll(range(10), part)
-        values = X[rows][:, order]
-        cells = anndata.AnnData(sparse.csr_matrix(values) if part else values, {"y": Y[rows]}, dtype=float)
+        values = X[rows][:, order].astype("f4")
+        cells = anndata.AnnData(sparse.csr_matrix(values) if part else values, {"y": Y[rows]})
         cells.obs_names, cells.var_names = np.array(CELLS)[rows], np.array(GENES)[order]
         cells.write_h5ad(f"{part}.h5ad")
         names.append(f"{part}.h5ad")
@@ -191,7 +191,7 @@ def test_the_walk_throughs(title, monkeypatch):
     order = np.argsort(classes, kind="stable")
     save("scene.h5", cube=200 + points[order].reshape(24, 10, 120), gt=1 + classes[order].reshape(24, 10))
     anndata.AnnData(
-        sparse.csr_matrix(random.poisson(random.lognormal(-1, 1, (3, 2500))[classes])), dtype="f4"
+        sparse.csr_matrix(random.poisson(random.lognormal(-1, 1, (3, 2500))[classes]).astype("f4"))
     ).write_h5ad("cells.h5ad")
     section = (ROOT / "docs" / "walk-throughs.md").read_text().partition(f"## {title}\n")[2].partition("\n## ")[0]
     lines = re.findall(r"^    (.*)", section, re.M)

@@ -76,7 +76,7 @@ def virtual():
 
 def cells(matrix=X, **columns):
     table = pandas.DataFrame(columns, index=np.arange(90).astype(str))
-    anndata.AnnData(matrix, obs=table, dtype="f4").write_h5ad("in.h5ad")
+    anndata.AnnData(matrix.astype("f4"), obs=table).write_h5ad("in.h5ad")
     return "in.h5ad"
 
 

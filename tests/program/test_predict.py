@@ -79,7 +79,7 @@ def test_a_model_is_bounded_and_keeps_sparse_points_sparse():
 
 
 def cells(name, points, genes):
-    anndata.AnnData(points, var=pandas.DataFrame(index=genes), dtype="f4").write_h5ad(name)
+    anndata.AnnData(points.astype("f4"), var=pandas.DataFrame(index=genes)).write_h5ad(name)
     return name
 
 

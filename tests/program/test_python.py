@@ -132,7 +132,7 @@ def test_a_parallel_grid_search_over_a_pipeline():
 
 
 def test_anndata():
-    cells = anndata.AnnData(sparse.csr_matrix(X), dtype="f4")
+    cells = anndata.AnnData(sparse.csr_matrix(X.astype("f4")))
     ensc.cluster_anndata(cells, np.int64(3))
     cells.write_h5ad("cells.h5ad")
     again = anndata.read_h5ad("cells.h5ad")
@@ -151,8 +151,8 @@ def test_anndata():
         ("`n_jobs` cannot be", lambda: ensc.solve(X, n_jobs=1.5)),
         ("`comm` cannot be", lambda: ensc.solve(X, comm=True)),
         ("the column 'day'", lambda: ensc.solve(pandas.DataFrame(X).assign(day=pandas.Timestamp(0)))),
-        ("cluster_anndata", lambda: ensc.SubspaceClustering(3).fit(anndata.AnnData(X, dtype="f4"))),
-        ("`use_rep` cannot be", lambda: ensc.cluster_anndata(anndata.AnnData(X, dtype="f4"), use_rep="X_pca")),
+        ("cluster_anndata", lambda: ensc.SubspaceClustering(3).fit(anndata.AnnData(X.astype("f4")))),
+        ("`use_rep` cannot be", lambda: ensc.cluster_anndata(anndata.AnnData(X.astype("f4")), use_rep="X_pca")),
     ],
 )
 def test_bad_input_raises_a_value_error(message, call):
