@@ -33,7 +33,7 @@ struct Model {
 enum class Transform {
   none,
   log_counts,  ///< scale each point to the median total, then take log(1 + value)
-  tfidf,       ///< weigh each feature by 1 + log((1 + points) / (1 + points that have it))
+  tfidf,       ///< weigh each feature by 1 + log((1 + points) / (1 + points that have it)), then unit length
   standardize  ///< give each feature mean 0 and variance 1
 };
 
@@ -119,7 +119,10 @@ struct Note : std::string_view {
     old_model,
     unlike_points,
     long_job,
-    raw_values
+    raw_values,
+    lopsided_cut,
+    unused_input
+
   };
 
   Severity severity = Severity::info;

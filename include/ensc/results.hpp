@@ -20,6 +20,8 @@ struct FeaturePreparation {
   Vector offsets;
   Vector factors;
   std::vector<Id> kept;  ///< the features that remain, ascending; empty if all do
+  /// After tfidf, each point was scaled to unit length. That is skipped where only directions count afterwards.
+  bool unit_rows = false;
 };
 
 /// What was done to the points before they were scaled to unit length.

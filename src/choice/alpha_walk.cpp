@@ -11,7 +11,17 @@ AlphaWalk::AlphaWalk(Job& job, const PointSet& points, const ClusterOptions& opt
       points_(points),
       solved_(solved),
       prepared_(job, points.atoms(), points.ids()),
-      plan_(plan_walk(job, prepared_, points, options)) {}
+      plan_(plan_walk(job, prepared_, points, options)) {
+  if (solved != nullptr || std::ssize(points.ids()) <= PreparedAtoms::kLeastSampledJob) return;
+  // The walk ends at these rows, if no misfit ends it sooner.
+  std::vector<rules::Step> steps;
+  while (steps.size() < size() && rules::walks_on(steps)) {
+    const double support = prepared_.sample_support(model(steps.size()), plan_.search);
+    if (!steps.empty() && rules::is_too_dense(support, steps.back().mean_support)) break;
+    steps.push_back({support, -static_cast<double>(steps.size())});
+  }
+  prepared_.require_room(std::span(plan_.models).first(steps.size()), plan_.search);
+}
 
 AlphaWalk::AlphaWalk(const AlphaWalk& whole, const PointSet& fewer)
     : job_(whole.job_),
@@ -30,7 +40,7 @@ Solve& AlphaWalk::solve(std::size_t step) {
   const std::vector<Solution>* starts = after == solves_.begin() ? nullptr : &std::prev(after)->second.solutions;
   return solves_[step] = summarise(solved_ != nullptr ? points_.by_slot(*solved_)
                                                       : prepared_.solve({model(step), plan_.search, starts,
-                                                                         step == 0 && size() > 1, plan_.purpose}));
+                                                                         plan_.purpose, points_.variant()}));
 }
 
 bool AlphaWalk::finish(std::size_t step, Search search) {
@@ -42,7 +52,7 @@ bool AlphaWalk::finish(std::size_t step, Search search) {
   if (search == plan_.search) return false;
   for (Index i = 0; is_explored && i < std::ssize(*starts); ++i)
     (*starts)[i].facts.nearest = 0;  // a nearer atom may lie elsewhere
-  Solve exact = summarise(prepared_.solve({model(step), search, starts, false, plan_.purpose}));
+  Solve exact = summarise(prepared_.solve({model(step), search, starts, plan_.purpose, points_.variant()}));
   exact.is_finished = true;
   judge_.reset();
   solves_[step] = std::move(exact);

@@ -108,8 +108,6 @@ Finding explore(Job& job, AlphaWalk& walk, ClusterOptions options) {
       count = estimate_count(job, walk, given, most);
     }
     options.clusters = count.evidence[0].clusters;
-    require_memory(job.comm, budget::graph_cut(job.comm, slots, rules::most_eigenvectors(*options.clusters)),
-                   "give a smaller `max_clusters`, or use more nodes");
   }
   Finding finding;
   if (options.clusters == 1 || (options.eigenvectors && options.affinity && walk.size() == 1)) {

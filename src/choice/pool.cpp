@@ -25,32 +25,17 @@ double size_entropy(std::span<const Id> labels, std::span<const Id> multipliciti
 
 void Pool::add(std::size_t step, const std::vector<Candidate>& candidates, const std::function<Cuts()>& cut) {
   if (candidates.empty()) return;
-  const std::string key =
-      fmt::format("{}, {} slots, k {}, cutting {}, affinity {}", walk_.name(step), points_.partition().rows(),
-                  clusters_, static_cast<int>(candidates[0].cutting), candidates[0].affinity.name());
-  std::optional<Bytes> record = memo_.recall(key);
-  if (!record) {
-    record.emplace();
-    for (const std::vector<Id>& labels : cut()) {
-      job_.clock.enter("subspaces");
-      put(*record, labels);
-      put(*record, labels.empty() ? 0
-                                  : job_.comm.max(subspace_misfit(job_.comm, points_.atoms(), points_.ids(), labels,
-                                                                  clusters_)));
-    }
-    put(*record, resolution_);
-    memo_.save(key, *record);
-  }
-  ByteReader reader(*record);
+  const Cuts cuts = cut();
   const Range mine = points_.partition().mine();
-  for (Candidate candidate : candidates) {
-    const auto labels = reader.take_vector<Id>();
-    candidate.misfit = reader.take<double>();
+  job_.clock.enter("subspaces");
+  for (std::size_t i = 0; i < cuts.size(); ++i) {
+    if (cuts[i].empty()) continue;
+    Candidate candidate = candidates[i];
+    candidate.misfit =
+        job_.comm.max(subspace_misfit(job_.comm, points_.atoms(), points_.ids(), cuts[i], clusters_));
     candidate.alpha = walk_.model(step).alpha.value_or(0);
-    if (std::ssize(labels) == points_.partition().rows())
-      trials_.push_back({candidate, step, {labels.begin() + mine.begin, labels.begin() + mine.end}});
+    trials_.push_back({candidate, step, {cuts[i].begin() + mine.begin, cuts[i].begin() + mine.end}});
   }
-  resolution_ = reader.take<double>();
 }
 
 double Pool::add(std::size_t step) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "choice/alpha_walk.hpp"
-#include "job/memo.hpp"
 
 namespace ensc {
 
@@ -21,7 +20,7 @@ class Pool {
         points_(walk.points()),
         options_(options),
         clusters_(*options.clusters),
-        memo_(job),
+
         resolution_(rules::first_resolution(clusters_)) {}
 
   /// Adds the candidates of one solve, and returns their least misfit.
@@ -48,7 +47,7 @@ class Pool {
   const PointSet& points_;
   const ClusterOptions& options_;
   int clusters_;
-  Memo memo_;
+
   double resolution_;
   std::vector<Trial> trials_;
 };

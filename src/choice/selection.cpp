@@ -1,5 +1,7 @@
 #include "choice/selection.hpp"
 
+#include <numeric>
+
 #include "choice/exploration.hpp"
 #include "choice/levels.hpp"
 #include "choice/near_copies.hpp"
@@ -74,6 +76,24 @@ void record_graph(Job& job, const Graph& graph, MainComponents& parts, Cut& cut,
   selection.affinity = graph.weights();
 }
 
+/// Each nearly separate part of a graph has an eigenvalue near 1, however small it is.
+void warn_if_lopsided(const Communicator& comm, std::span<const Id> labels, Index clusters) {
+  std::vector<Index> sizes(clusters);
+  for (const Id label : labels) {
+    if (label >= 0) ++sizes[label];
+  }
+  const Index largest = std::ranges::max(sizes);
+  const Index all = std::reduce(sizes.begin(), sizes.end());
+  // Unless the other clusters average under half of an even share.
+  if (2 * clusters * (all - largest) >= (clusters - 1) * all) return;
+  comm.warn(
+      Note::Topic::lopsided_cut,
+      fmt::format("the plain spectral step put {} of {} points in one cluster, because small components of the "
+                  "graph, or nearly separate parts, took its eigenvectors; unless the classes are that uneven, "
+                  "give more `eigenvectors`, or leave that option out",
+                  largest, all));
+}
+
 /// The chosen candidate's plain spectral step. Returns the labels of all slots.
 std::vector<Id> cut_spectrally(Job& job, AlphaWalk& walk, const Finding& finding, const ClusterOptions& options,
                                Selection& selection) {
@@ -86,6 +106,7 @@ std::vector<Id> cut_spectrally(Job& job, AlphaWalk& walk, const Finding& finding
   if (cut->strays > 0)
     job.comm.note(fmt::format("{} points in small separate groups joined the cluster whose subspace they fit best",
                               cut->strays));
+  warn_if_lopsided(job.comm, cut->labels, chosen.clusters);
   record_graph(job, graph, cutter.parts(), *cut, selection);
   return std::move(cut->labels);
 }
@@ -103,7 +124,8 @@ void record_embedding(Job& job, const Graph& graph, const Candidate& chosen, std
 }  // namespace
 
 MemoryNeed clustering_need(const Communicator& comm, const ClusterOptions& options, Index points) {
-  const int clusters = options.clusters.value_or(std::min(options.max_clusters, rules::kUsualClusters));
+  const int clusters =
+      options.clusters.value_or(static_cast<int>(std::min<Index>(options.max_clusters, points / 3)));
   return budget::graph_cut(comm, points,
                            std::max(rules::most_eigenvectors(clusters), options.eigenvectors.value_or(0)));
 }

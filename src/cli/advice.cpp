@@ -32,7 +32,7 @@ std::string with_advice(const Note& note) {
     case Note::Topic::inconsistent_system:
       return text + " (see /points/residual)";
     case Note::Topic::old_model:
-      return text + "; --coefficients skips the solve";
+      return text + (text.find("cluster again") == std::string::npos ? "" : "; --coefficients skips the solve");
     default:
       return text;
   }

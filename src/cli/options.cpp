@@ -89,7 +89,9 @@ OptionGroup input_options(Settings& s) {
       .choice("points", {"rows", "columns"},
               "which axis holds the points, in the shape that h5ls prints (default: worked out, or refused if in "
               "doubt)",
-              [&s](int, const std::string& word) { s.input.points = word; });
+              [&s](int, const std::string& word) { s.input.points = word; })
+      .text("feature-type", "KIND|all", s.input.feature_type,
+            "which features to keep of a file with several kinds, as 10x names them (default: Gene Expression)");
 }
 
 OptionGroup cube_options(Settings& s) {

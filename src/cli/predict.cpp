@@ -13,6 +13,7 @@ void run_predict(Run& run) {
     const ResultReader result(run.settings.result);
     model = read_fitted_model(result);
     request.usual_cube = result.text("cube");
+    result.lend_conventions(request);
   });
   if (run.settings.given.contains("missing"))
     model.preprocessing.prepared.options.missing = run.settings.options.prepare.missing;

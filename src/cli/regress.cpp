@@ -13,6 +13,7 @@ void run_regress(Run& run) {
   request.other_than = run.settings.targets;
   const Input atoms = run.open(request);
   request = {request.file, run.settings.targets, atoms.points, "", atoms.source->features(), true};
+  if (!atoms.feature_type.empty()) request.usual_feature_type = atoms.feature_type;
   const Input targets = run.open(request);
   const Coefficients coefficients = regress_targets(run.begin(), *atoms.source, *targets.source, options);
   Layout layout(run.comm);

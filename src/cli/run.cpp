@@ -7,6 +7,7 @@
 #include "cli/advice.hpp"
 #include "cli/label_table.hpp"
 #include "cli/signals.hpp"
+#include "comm/memory.hpp"
 #include "comm/runtime.hpp"
 #include "data/survey.hpp"
 #include "io/opened_files.hpp"
@@ -30,8 +31,18 @@ Run::Run(const Settings& asked, const Stopwatch& since_start)
 
 Input Run::open(const InputRequest& request) {
   Input input;
-  comm.together([&] { input = open_input(request); });
+  comm.together([&] {
+    input = open_input(request);
+    if (comm.is_root() && !settings.output.empty() && settings.command != "regress")
+      point_names_ = input.point_names(input.warnings);
+  });
   console.note("reading " + input.description);
+  for (const std::string& warning : input.warnings) comm.warn(Note::Topic::unused_input, warning);
+  // Each name is stored at the length of the longest.
+  std::size_t longest = 0;
+  for (const std::string& name : point_names_) longest = std::max(longest, name.size());
+  require_memory(comm, {0, static_cast<double>(longest * point_names_.size()) / comm.node_size()},
+                 "shorten the longest name of a point");
   if (comm.nodes() > 1 && !comm.agree_on(mark_of_opened_files())) compare_copies(*input.source);
   return input;
 }
@@ -90,9 +101,12 @@ void Run::add_files(Layout& layout, const Input& input) const {
 }
 
 void Run::add_provenance(Layout& layout, const Input& input) {
-  comm.together([&] {
-    if (comm.is_root() && settings.command != "regress") point_names_ = input.point_names();
-  });
+  std::vector<std::string> read = files_opened();
+  if (!settings.config.empty()) read.push_back(settings.config);
+  for (std::string& file : read) file = std::filesystem::absolute(file).lexically_normal();
+  layout.whole("/names/read", read);
+  layout.attributes("/", {{"imagery_attributes", Index{input.imagery ? 1 : 0}}});
+  if (!input.feature_type.empty()) layout.attributes("/", {{"feature_type", input.feature_type}});
   if (comm.total(std::ssize(point_names_)) > 0) layout.whole("/names/points", point_names_);
   if (!input.file_ends.empty()) add_files(layout, input);
   if (!input.cube.empty()) layout.attributes("/", {{"cube", input.cube}});

@@ -21,7 +21,9 @@ double least_limit(const fs::path& root, const std::string& controller,
     const int version = controllers.empty() ? 2 : 1;
     if (version == 1 && ("," + controllers + ",").find("," + controller + ",") == std::string::npos) continue;
     for (fs::path path = fs::path(group).relative_path();; path = path.parent_path()) {
-      least = std::min(least, limit(root / "sys/fs/cgroup" / controllers / path, version));
+      // Controllers that share a mount may be listed in another order than its name has, so each has a link too.
+      for (const std::string& mount : {controllers, version == 1 ? controller : controllers})
+        least = std::min(least, limit(root / "sys/fs/cgroup" / mount / path, version));
       if (path.empty()) break;
     }
   }
@@ -41,11 +43,13 @@ double cgroup_free_memory(const fs::path& root) {
     const double limit = first_number(group / (version == 2 ? "memory.max" : "memory.limit_in_bytes"), HUGE_VAL);
     if (limit >= 0x1p62) return HUGE_VAL;
     double held = first_number(group / (version == 2 ? "memory.current" : "memory.usage_in_bytes"), 0);
+    held -= first_number(group / "memory.kmem.usage_in_bytes", 0);  // version 1 does not tell its slabs apart
     const std::string prefix = version == 2 ? "" : "total_";
     std::ifstream statistics(group / "memory.stat");
     std::string name;
     for (double bytes = 0; statistics >> name >> bytes;) {
-      if (name == prefix + "active_file" || name == prefix + "inactive_file") held -= bytes;
+      if (name == prefix + "active_file" || name == prefix + "inactive_file" || name == "slab_reclaimable")
+        held -= bytes;
     }
     return std::clamp(limit - held, 0.0, limit);
   });

@@ -6,7 +6,8 @@
 // none. `root` stands for "/".
 namespace ensc {
 
-/// The bytes that may still be taken. Cached files do not count as held, since the kernel drops them on demand.
+/// The bytes that may still be taken. Cached files and reclaimable slabs do not count as held, since the kernel
+/// drops them on demand.
 double cgroup_free_memory(const std::filesystem::path& root = "/");
 
 /// The processor time allowed, in cores.

@@ -20,7 +20,32 @@ int default_threads(int cores) {
   return cap > 0 ? static_cast<int>(std::min<long>(cores, cap)) : cores;
 }
 
+/// Most calls would abort the process otherwise.
+void require_running_mpi() {
+  int started = 0;
+  int ended = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  if (started == 0 || ended != 0)
+    refuse("a communicator was given, but the MPI that ensc was built with {}",
+           ended != 0 ? "has been finalised" : "has not been started; the communicator may come from another MPI");
+}
+
 }  // namespace
+
+MPI_Comm Communicator::from_integer(int handle) {
+  require_running_mpi();
+  MPI_Comm comm = MPI_Comm_f2c(handle);
+  if (comm == MPI_Comm() || comm == MPI_COMM_NULL) refuse("the communicator is null, or has been freed");
+  return comm;
+}
+
+std::string Communicator::library() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);
+  return text.data();
+}
 
 Communicator::Communicator(MPI_Comm parent, RunOptions options, Index largest_message)
     : options_(std::move(options)), largest_message_(largest_message), leaders_{0} {
@@ -35,6 +60,10 @@ Communicator::Communicator(MPI_Comm parent, RunOptions options, Index largest_me
 }
 
 void Communicator::join(MPI_Comm parent) {
+  require_running_mpi();
+  int joins_two_groups = 0;
+  MPI_Comm_test_inter(parent, &joins_two_groups);
+  if (joins_two_groups != 0) refuse("an intercommunicator cannot run a job; merge its groups first");
   MPI_Comm_dup(parent, &all_);
   MPI_Comm_set_errhandler(all_, MPI_ERRORS_ARE_FATAL);  // so no call below returns an error
   MPI_Comm_rank(all_, &rank_);

@@ -36,7 +36,10 @@ class Communicator {
   Communicator& operator=(const Communicator&) = delete;
 
   /// From the integer that stands for a communicator in Fortran, and in other languages' bindings.
-  static MPI_Comm from_integer(int handle) { return MPI_Comm_f2c(handle); }
+  /// Refuses one that stands for none.
+  static MPI_Comm from_integer(int handle);
+  /// The name and version of the MPI library. It may be called before MPI starts.
+  static std::string library();
 
   // Local.
   [[nodiscard]] MPI_Comm handle() const { return all_; }

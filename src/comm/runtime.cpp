@@ -26,9 +26,20 @@ std::optional<long> first_set(std::initializer_list<const char*> names) {
   return std::nullopt;
 }
 
+/// A batch script inherits the variables of the step that submitted it. But it is the only task that its node
+/// starts, and it lacks the umask that srun hands to each of its own tasks.
+bool is_batch_script() {
+  const auto is = [](const char* name, std::string_view value) {
+    return std::getenv(name) != nullptr && std::getenv(name) == value;
+  };
+  return is("ENVIRONMENT", "BATCH") && !first_set({"SLURM_UMASK"}) &&
+         (is("SLURM_GTIDS", "0") || first_set({"SLURM_PTY_PORT"}));
+}
+
 /// How many processes the launcher started for this command: 1 if there is no launcher.
 long launched_processes() {
-  if (const auto size = first_set({"OMPI_COMM_WORLD_SIZE"})) return *size;
+  if (const auto size = first_set({"OMPI_COMM_WORLD_SIZE", "FLUX_JOB_SIZE"})) return *size;
+  if (is_batch_script() && !first_set({"PMI_FD"})) return 1;
   // The shell of `srun --pty` is one task of a step, but what is typed there runs once. That has a terminal, which
   // the tasks of a further srun lack, and a process group of its own, which the step's own command lacks.
   if (first_set({"SLURM_PTY_PORT"}) && std::ifstream("/dev/tty") && getpgrp() != getsid(0)) return 1;
@@ -40,7 +51,8 @@ void prepare_to_run_alone() {
   std::vector<std::string> names;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
-    if (text.starts_with("SLURM_") || text.starts_with("PMIX_") || text.starts_with("PMI_"))
+    if (text.starts_with("SLURM_") || text.starts_with("PMIX_") || text.starts_with("PMI_") ||
+        text.starts_with("FLUX_"))
       names.emplace_back(text.substr(0, text.find('=')));
   }
   for (const std::string& name : names) unsetenv(name.c_str());
@@ -72,7 +84,7 @@ MpiRuntime::MpiRuntime() {
   const bool in_slurm_step = first_set({"SLURM_STEP_NUM_TASKS"}).has_value();
   const bool size_unknown = first_set({"PMIX_RANK", "PMI_RANK"}) && !in_slurm_step && !first_set({"PMI_SIZE"});
   if (processes == 1 && !first_set({"OMPI_COMM_WORLD_SIZE"}) && !size_unknown) prepare_to_run_alone();
-  if (kOpenMpi && processes > 1 && !first_set({"PMIX_RANK"})) {
+  if (kOpenMpi && processes > 1 && !first_set({"PMIX_RANK", "FLUX_JOB_ID"})) {
     // Only some builds of Open MPI speak Slurm's older PMI, and none speaks another MPI's.
     if (!in_slurm_step || !first_set({"PMI_FD"})) refuse_launcher(processes);
   }
@@ -89,7 +101,7 @@ MpiRuntime::MpiRuntime() {
 MpiRuntime::~MpiRuntime() { MPI_Finalize(); }
 
 std::optional<long> MpiRuntime::launcher_rank() {
-  return first_set({"PMIX_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK", "SLURM_PROCID"});
+  return first_set({"PMIX_RANK", "PMI_RANK", "FLUX_TASK_RANK", "MV2_COMM_WORLD_RANK", "SLURM_PROCID"});
 }
 
 bool MpiRuntime::is_root() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "core/point_source.hpp"
 
 namespace ensc {
@@ -16,6 +18,9 @@ class MappedSource final : public PointSource {
 
   /// The source must outlive it.
   MappedSource(const PointSource& source, Map map);
+  MappedSource(std::unique_ptr<PointSource> source, Map map) : MappedSource(*source, std::move(map)) {
+    owned_ = std::move(source);
+  }
 
   [[nodiscard]] std::string name() const override { return source_.name(); }
   [[nodiscard]] Index points() const override { return source_.points(); }
@@ -28,6 +33,7 @@ class MappedSource final : public PointSource {
 
  private:
   const PointSource& source_;
+  std::unique_ptr<PointSource> owned_;
   Map map_;
   std::vector<Id> places_;  // for each old feature and the end: how many kept ones come before it
   Index parts_ = 1;         // of each of the source's pieces, which could be huge once expanded

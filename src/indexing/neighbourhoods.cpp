@@ -1,5 +1,7 @@
 #include "indexing/neighbourhoods.hpp"
 
+#include <atomic>
+
 #include "comm/node_team.hpp"
 #include "core/random.hpp"
 
@@ -48,7 +50,15 @@ Neighbourhoods::Neighbourhoods(const Communicator& comm, const Atoms& atoms, std
   first_turns_ = team.allocate<Index>(cells_ + 1);
   guests_ = team.allocate<Id>(cells_ * tuning::kNearAtoms);
   first_guests_ = team.allocate<Index>(cells_ + 1);
+  identity_ = team.allocate<std::uint64_t>(1);
   team.once([&] { fill({near.get(), ids.size()}); });
+  team.for_each(cells_, [&](Index cell) {
+    const Range turns{first_turns_[cell], first_turns_[cell + 1]};
+    if (turns.size() == 0) return;
+    std::uint64_t hash = turns.size();
+    for (const Id atom : dictionary_at(turns.begin)) hash = scramble(hash + atom);
+    std::atomic_ref(identity_[0]) += hash;
+  });
 }
 
 void Neighbourhoods::fill(std::span<const NearCells> near) {

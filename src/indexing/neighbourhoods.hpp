@@ -21,6 +21,8 @@ class Neighbourhoods {
   [[nodiscard]] Range cell_at(Index turn) const;
   /// The cell's members come first, in their order.
   [[nodiscard]] std::vector<Id> dictionary_at(Index turn) const;
+  /// A hash of all the dictionaries, which depend on the order of the atoms and on the processor's rounding.
+  [[nodiscard]] std::uint64_t identity() const { return identity_[0]; }
 
  private:
   [[nodiscard]] Index number_at(Index turn) const;
@@ -29,6 +31,7 @@ class Neighbourhoods {
   Atoms atoms_;
   std::span<const Id> ids_;
   Index cells_;
+  SharedArray<std::uint64_t> identity_;
   SharedArray<Id> targets_;
   SharedArray<Id> places_;
   SharedArray<Index> first_turns_;   // of each cell, and the end

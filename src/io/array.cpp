@@ -39,8 +39,11 @@ void for_each_shared_run(const h5::Box& box, const h5::Box& chunk, Visit visit, 
 
 class StoredArray final : public Array {
  public:
-  StoredArray(const h5::Object& dataset, hid_t creation, bool unpack)
-      : dataset_(dataset), conventions_(dataset), unpack_(unpack), chunk_(dataset.shape().size(), 1) {
+  StoredArray(const h5::Object& dataset, hid_t creation, ArrayOptions options)
+      : dataset_(dataset),
+        conventions_(dataset, options.imagery),
+        unpack_(options.unpack),
+        chunk_(dataset.shape().size(), 1) {
     for (int type = 0; type < kStoredTypes; ++type) {
       const hid_t native = with_type(static_cast<Stored>(type), []<class T>(T) { return h5::native_type<T>(); });
       if (H5Tequal(dataset.type().id(), native) > 0) type_ = static_cast<Stored>(type);
@@ -57,10 +60,10 @@ class StoredArray final : public Array {
     H5Dget_num_chunks(dataset.id(), h5::Handle(H5Dget_space(dataset.id())).id(), &written);
     is_blank_ = written == 0;
     has_gaps_ = static_cast<Index>(written) < h5::count_of(chunks);
-    unsigned options = 0;
-    H5Pget_chunk_opts(creation, &options);
+    unsigned flags = 0;
+    H5Pget_chunk_opts(creation, &flags);
     filters_ = h5::filters_of(creation);
-    decodes_ = type_ && h5::can_decode(filters_) && (options & H5D_CHUNK_DONT_FILTER_PARTIAL_CHUNKS) == 0;
+    decodes_ = type_ && h5::can_decode(filters_) && (flags & H5D_CHUNK_DONT_FILTER_PARTIAL_CHUNKS) == 0;
   }
 
   [[nodiscard]] h5::Shape chunk() const override { return chunk_; }
@@ -148,10 +151,10 @@ std::unique_ptr<Array> open_array(const h5::Object& dataset, ArrayOptions option
   const auto lock = h5::lock();
   dataset.require_readable();
   dataset.require_numeric();
-  if (auto array = h5::open_fortran_array(dataset)) return array;
+  if (auto array = h5::open_npy_array(dataset)) return array;
   const h5::Handle creation(H5Dget_create_plist(dataset.id()));
   if (H5Pget_layout(creation.id()) == H5D_VIRTUAL) return open_virtual_array(dataset, creation.id(), options);
-  return std::make_unique<StoredArray>(dataset, creation.id(), options.unpack);
+  return std::make_unique<StoredArray>(dataset, creation.id(), options);
 }
 
 std::vector<double> read_array(const h5::Object& dataset, ArrayOptions options) {

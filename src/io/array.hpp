@@ -18,8 +18,9 @@ class Array {
 };
 
 struct ArrayOptions {
-  bool unpack = true;  ///< apply scale_factor and add_offset
-  int depth = 0;       ///< how many virtual datasets lead here
+  bool unpack = true;   ///< apply scale_factor and add_offset
+  int depth = 0;        ///< how many virtual datasets lead here
+  bool imagery = true;  ///< apply the attributes of NEON, GDAL and ENVI
 };
 
 /// Refuses a dataset that lacks a filter, external storage, or a virtual source or part of one.

@@ -6,11 +6,12 @@
 
 namespace ensc {
 
-/// What a dataset's stored numbers stand for, by netCDF's attribute conventions and HDF5's own fill value.
+/// What a dataset's stored numbers stand for, by HDF5's own fill value and the attributes of netCDF, NEON, GDAL and
+/// ENVI.
 class Conventions {
  public:
-  /// Refuses attributes that are not numbers.
-  explicit Conventions(const h5::Object& dataset);
+  /// Refuses a scale, an offset or a range that is not a number. Without `imagery`, only netCDF's attributes count.
+  Conventions(const h5::Object& dataset, bool imagery);
 
   [[nodiscard]] bool packed() const { return scale_ != 1 || offset_ != 0; }
   /// Turns missing values into NaN, and with `unpack`, stored numbers into the values that they stand for.

@@ -92,8 +92,9 @@ std::unique_ptr<PointSource> dense_source(const StoredMatrix& matrix, Axis axis,
   return std::make_unique<DenseSource>(matrix, axis, std::move(values));
 }
 
-std::unique_ptr<PointSource> stored_source(const StoredMatrix& matrix, Axis axis) {
-  if (matrix.form == StoredMatrix::Form::dense) return dense_source(matrix, axis, open_array(matrix.object));
+std::unique_ptr<PointSource> stored_source(const StoredMatrix& matrix, Axis axis, ArrayOptions options) {
+  if (matrix.form == StoredMatrix::Form::dense)
+    return dense_source(matrix, axis, open_array(matrix.object, options));
   auto source = sparse_source(matrix, axis);
   source->require_unchanged = require_opened_files_unchanged;
   return source;

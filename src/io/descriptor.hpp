@@ -30,6 +30,16 @@ class Descriptor {
   [[nodiscard]] int number() const { return file_; }
   [[nodiscard]] bool sync() const { return fdatasync(file_) == 0; }
   [[nodiscard]] bool seek(off_t offset) const { return lseek(file_, offset, SEEK_SET) == offset; }
+  /// Any thread may call it. The end of the file is a failure.
+  [[nodiscard]] bool read_all(std::span<std::byte> bytes, off_t offset) const {
+    while (!bytes.empty()) {
+      const ssize_t count = pread(file_, bytes.data(), bytes.size(), offset);
+      if (count == 0 || (count < 0 && errno != EINTR)) return false;
+      bytes = bytes.subspan(std::max<ssize_t>(count, 0));
+      offset += std::max<ssize_t>(count, 0);
+    }
+    return true;
+  }
   [[nodiscard]] bool write_all(std::span<const std::byte> bytes) const {
     while (!bytes.empty()) {
       const ssize_t written = write(file_, bytes.data(), bytes.size());

@@ -1,5 +1,6 @@
 #include "io/h5.hpp"
 
+#include <charconv>
 #include <climits>
 #include <filesystem>
 
@@ -44,6 +45,17 @@ std::optional<std::vector<std::string>> strings_of(const Handle& stored, Index c
   if (read(type.id(), text.data()) < 0) return std::nullopt;
   for (Index i = 0; i < count; ++i) strings.emplace_back(&text[i * width]);
   return strings;
+}
+
+/// loom files spell each letter outside ASCII by its number, as in "&#945;".
+std::string without_xml_escapes(std::string text) {
+  for (std::size_t at = 0; (at = text.find("&#", at)) != std::string::npos; ++at) {
+    std::uint32_t letter = 0;
+    const char* end = std::from_chars(&text[at + 2], text.data() + text.size(), letter).ptr;
+    if (*end == ';' && letter > 0 && letter <= 0x10FFFF && (letter < 0xD800 || letter >= 0xE000))
+      text.replace(at, end + 1 - &text[at], fs::path(std::u32string(1, letter)).string());
+  }
+  return text;
 }
 
 }  // namespace
@@ -181,6 +193,16 @@ std::string Object::address() const {
   return std::string(reinterpret_cast<const char*>(&place), sizeof place) + std::to_string(info.fileno);
 }
 
+std::vector<std::string> Object::attribute_names() const {
+  std::vector<std::string> names;
+  const auto collect = [](hid_t, const char* name, const H5A_info_t*, void* out) -> herr_t {
+    static_cast<std::vector<std::string>*>(out)->emplace_back(name);
+    return 0;
+  };
+  H5Aiterate2(id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names);
+  return names;
+}
+
 std::string Object::text_attribute(const char* name) const {
   const Handle attribute(H5Aopen(id(), name, H5P_DEFAULT));
   if (!attribute || count_of(shape_of(Handle(H5Aget_space(attribute.id())))) != 1) return "";
@@ -306,6 +328,8 @@ std::vector<std::string> Object::read_strings() const {
     return H5Dread(id(), type, H5S_ALL, H5S_ALL, H5P_DEFAULT, out);
   });
   if (!strings) refuse_unreadable("its strings cannot be decoded");
+  if (path_.starts_with("/col_attrs/") || path_.starts_with("/row_attrs/"))
+    std::ranges::transform(*strings, strings->begin(), without_xml_escapes);
   return std::move(*strings);
 }
 

@@ -102,6 +102,7 @@ class Object {
   [[nodiscard]] std::string address() const;
 
   [[nodiscard]] bool has_attribute(const char* name) const { return H5Aexists(id(), name) > 0; }
+  [[nodiscard]] std::vector<std::string> attribute_names() const;
   /// Empty if absent, or of another kind.
   [[nodiscard]] std::string text_attribute(const char* name) const;
   [[nodiscard]] std::vector<double> number_attribute(const char* name) const;

@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "core/sources.hpp"
 #include "io/array.hpp"
+#include "io/feature_types.hpp"
 #include "io/frame.hpp"
 #include "io/known_labels.hpp"
 #include "io/names.hpp"
@@ -59,9 +60,9 @@ std::optional<AxisChoice> convention(const h5::Object& root, const StoredMatrix&
     return {
         {path == "/matrix" || path.starts_with("/layers/") ? Axis::columns : Axis::rows, "as in all loom files"}};
   }
-  const bool anndata = root.text_attribute("encoding-type") == "anndata" || (root.has("obs") && root.has("var")) ||
+  const bool anndata = enclosing_anndata(root, matrix.object) ||
                        (root.file().ends_with(".h5ad") && matrix.object.has_attribute("encoding-type"));
-  if (anndata && !path.starts_with("/uns/")) return {{Axis::rows, "as in all AnnData files"}};
+  if (anndata && path.find("/uns/") == std::string::npos) return {{Axis::rows, "as in all AnnData files"}};
   return std::nullopt;
 }
 
@@ -154,6 +155,7 @@ Input open_frame(const h5::Object& group, const InputRequest& request) {
   input.source = dense_source(matrix, Axis::rows, frame.values());
   if (!are_mere_numbers(names)) input.feature_namings = {names};
   input.points = "rows";
+  input.name_paths = name_paths(group, group);
   input.description = fmt::format(
       "{} (a pandas frame): {} points of {} features; the points are its rows, and the features its numeric "
       "columns",
@@ -175,8 +177,11 @@ Input open_matrix(const h5::Object& root, const h5::Object& object, const InputR
   Input input;
   input.points = cube ? "pixels" : axis == Axis::rows ? "rows" : "columns";
   if (cube) input.cube = axis == Axis::rows ? "bands-last" : "bands-first";
-  input.source = stored_source(matrix, axis);
-  input.feature_namings = read_feature_names(root, object, reading.features);
+  input.source = stored_source(matrix, axis, {true, 0, request.imagery});
+  NamePaths& paths = input.name_paths = name_paths(root, object);
+  if (const auto usual = convention(root, matrix); usual && usual->axis != axis && !cube)
+    paths = {paths.features, paths.points, ""};
+  input.feature_namings = read_names(root, paths.features, reading.features, input.warnings);
   input.description = fmt::format("{} ({}): {} points of {} features; the points are its {}{}{}, {}", object.name(),
                                   matrix.describe(), reading.points, reading.features, input.points,
                                   cube ? ", " : "", input.cube, reason);
@@ -204,13 +209,17 @@ Input open_one_input(const InputRequest& request) {
   Input input = is_frame ? open_frame(object, request) : open_matrix(root, object, request, labels);
   const Index count = input.source->points();
   input.dataset = object.path();
+  input.imagery = request.imagery;
+  const auto types = read_names(root, {input.name_paths.feature_types}, input.source->features(), input.warnings);
+  keep_one_feature_type(types.empty() ? Names() : types[0], request, input);
   if (!input.feature_namings.empty()) input.source->feature_names = input.feature_namings[0];
   if (labels && (labels->is_in_input() || request.more_files.empty()))
     input.truth =
         labels->read(count, fmt::format("{} has {} points in its {}", object.path(), count, input.points));
-  input.point_names = [file = request.file, path = object.path(), count] {
-    const auto again = h5::Object::open_file(file);
-    return read_point_names(again, again.at(path), count);
+  input.point_names = [file = request.file, paths = input.name_paths.points,
+                       count](std::vector<std::string>& warnings) {
+    auto found = read_names(h5::Object::open_file(file), paths, count, warnings, 1);
+    return found.empty() ? Names() : std::move(found[0]);
   };
   return input;
 }

@@ -5,6 +5,7 @@
 
 #include "core/point_source.hpp"
 #include "core/truth.hpp"
+#include "io/names.hpp"
 
 namespace ensc {
 
@@ -21,6 +22,9 @@ struct InputRequest {
   std::string usual_points{};  ///< as the first of several files was read; it applies where no convention does
   std::vector<std::string> more_files{};  ///< whose points follow
   std::string ignored_label{};
+  std::string feature_type{};                          ///< the one to keep, "all", or empty for the usual one
+  std::string usual_feature_type = "Gene Expression";  ///< it applies where a file has several
+  bool imagery = true;                                 ///< see ArrayOptions
 };
 
 struct Input {
@@ -31,9 +35,14 @@ struct Input {
   std::string points;                                     ///< as used
   std::string description;                                ///< how the file is read, and why
   std::string cube{};                                     ///< as used
-  std::function<std::vector<std::string>()> point_names = [] {
+  /// Reads them, if there are any, and adds to the warnings.
+  std::function<std::vector<std::string>(std::vector<std::string>&)> point_names = [](std::vector<std::string>&) {
     return std::vector<std::string>();
-  };                               ///< reads them, if there are any
+  };
+  std::string feature_type{};  ///< as used, if the file has types
+  bool imagery = true;         ///< as used
+  std::vector<std::string> warnings{};
+  NamePaths name_paths{};
   std::vector<Index> file_ends{};  ///< with several files, where the points of each end
 };
 

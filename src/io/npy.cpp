@@ -6,6 +6,8 @@
 #include <regex>
 
 #include "core/fail.hpp"
+#include "core/range.hpp"
+#include "io/descriptor.hpp"
 #include "io/opened_files.hpp"
 
 namespace ensc::h5 {
@@ -15,9 +17,8 @@ namespace fs = std::filesystem;
 
 /// NumPy itself reads no longer one.
 constexpr std::size_t kLongestHeader = 10'000;
-/// Marks a dataset whose values are those of a hidden one with the axes reversed.
-const char* const kFortranMark = "ensc_npy_fortran";
-const char* const kReversed = "/#reversed";
+/// Marks a dataset whose values lie in a NumPy file.
+const char* const kMark = "ensc_npy";
 
 struct Header {
   char kind = 0;
@@ -103,25 +104,51 @@ Shape reversed(Shape shape) {
   return shape;
 }
 
-class FortranArray final : public Array {
+class NpyArray final : public Array {
  public:
-  explicit FortranArray(const Object& stored) : stored_(open_array(stored)), shape_(reversed(stored.shape())) {}
+  NpyArray(const Object& dataset, Header header)
+      : dataset_(dataset), header_(std::move(header)), file_(dataset.file(), O_RDONLY) {}
 
   [[nodiscard]] Shape chunk() const override {
     constexpr hsize_t long_run = 1024;
-    Shape chunk(shape_.size(), 1);
-    chunk[0] = std::clamp<hsize_t>(shape_[0], 1, long_run);
+    Shape chunk(header_.shape.size(), 1);
+    if (header_.is_fortran) chunk[0] = std::clamp<hsize_t>(header_.shape[0], 1, long_run);
     return chunk;
   }
 
   void read(const Box& box, std::span<double> out) const override {
-    std::vector<double> values(out.size());
-    stored_->read({reversed(box.corner), reversed(box.size)}, values);
+    if (out.empty()) return;
+    const auto as_stored = [&](const Shape& shape) { return header_.is_fortran ? reversed(shape) : shape; };
+    std::vector<double> values(out.size() * divide_up(header_.size, sizeof(double)));
+    auto* room = reinterpret_cast<std::byte*>(values.data());
+    read_runs({as_stored(box.corner), as_stored(box.size)}, as_stored(header_.shape), 0, 0, room);
+    (lock(), H5Tconvert(dataset_.type().id(), H5T_NATIVE_DOUBLE, out.size(), values.data(), nullptr, H5P_DEFAULT));
     double* next = out.data();
-    copy(box.size, 0, values.data(), 1, next);
+    header_.is_fortran ? copy(box.size, 0, values.data(), 1, next)
+                       : (void)std::copy_n(values.data(), out.size(), next);
   }
 
  private:
+  /// Each run takes in all the last axes that the box covers whole. `before` is its place along the earlier ones.
+  void read_runs(const Box& box, const Shape& shape, std::size_t axis, Index before, std::byte*& next) const {
+    const Index first =
+        axis < shape.size() ? before * static_cast<Index>(shape[axis]) + static_cast<Index>(box.corner[axis]) : 0;
+    const Index length = axis < shape.size() ? static_cast<Index>(box.size[axis]) : 1;
+    const auto inner = [&](const Shape& lengths) {
+      return count_of(
+          {lengths.begin() + std::min<Index>(static_cast<Index>(axis) + 1, std::ssize(lengths)), lengths.end()});
+    };
+    if (inner(box.size) < inner(shape)) {
+      for (Index i = 0; i < length; ++i) read_runs(box, shape, axis + 1, first + i, next);
+      return;
+    }
+    const Index step = inner(shape) * header_.size;
+    if (!file_.read_all({next, next + length * step}, header_.offset + first * step))
+      dataset_.refuse_unreadable("it is cut short");
+    next += length * step;
+  }
+
+  /// Turns the axes of a box in Fortran order back.
   static void copy(const Shape& size, std::size_t axis, const double* from, hsize_t step, double*& next) {
     for (hsize_t i = 0; i < size[axis]; ++i, from += step) {
       if (axis + 1 == size.size()) {
@@ -132,8 +159,9 @@ class FortranArray final : public Array {
     }
   }
 
-  std::unique_ptr<Array> stored_;
-  Shape shape_;
+  Object dataset_;
+  Header header_;
+  Descriptor file_;
 };
 
 }  // namespace
@@ -159,22 +187,19 @@ Handle open_npy(const std::string& file) {
   const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
   if (bytes > 0)
     H5Pset_external(creation.id(), fs::absolute(file).c_str(), header.offset, static_cast<hsize_t>(bytes));
-  const auto create = [&](const char* path, const Shape& shape) {
-    return Handle(
-        H5Dcreate2(root.id(), path, type.id(), make_space(shape).id(), H5P_DEFAULT, creation.id(), H5P_DEFAULT));
-  };
-  const Handle dataset = create("/X", header.shape);
-  if (header.is_fortran && header.shape.size() > 1) {
-    create(kReversed, reversed(header.shape));
-    const Handle mark(
-        H5Acreate2(dataset.id(), kFortranMark, H5T_NATIVE_INT8, make_space({}).id(), H5P_DEFAULT, H5P_DEFAULT));
-  }
+  const Handle dataset(H5Dcreate2(root.id(), "X", type.id(), make_space(header.shape).id(), H5P_DEFAULT,
+                                  creation.id(), H5P_DEFAULT));
+  const Handle mark(
+      H5Acreate2(dataset.id(), kMark, H5T_NATIVE_INT8, make_space({}).id(), H5P_DEFAULT, H5P_DEFAULT));
   return root;
 }
 
-std::unique_ptr<Array> open_fortran_array(const Object& dataset) {
-  if (!dataset.has_attribute(kFortranMark)) return nullptr;
-  return std::make_unique<FortranArray>(Object::open_file(dataset.file()).at(kReversed));
+std::unique_ptr<Array> open_npy_array(const Object& dataset) {
+  if (!dataset.has_attribute(kMark)) return nullptr;
+  std::ifstream stream(dataset.file(), std::ios::binary);
+  Header header = read_header(dataset.file(), stream);
+  header.is_fortran = header.is_fortran && header.shape.size() > 1;
+  return std::make_unique<NpyArray>(dataset, std::move(header));
 }
 
 }  // namespace ensc::h5

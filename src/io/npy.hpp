@@ -8,7 +8,7 @@ namespace ensc::h5 {
 /// number.
 Handle open_npy(const std::string& file);
 
-/// For such a dataset in Fortran order, the array with its axes turned back. Otherwise null.
-std::unique_ptr<Array> open_fortran_array(const Object& dataset);
+/// The values of such a dataset, and otherwise null. HDF5 would open the file again for each run of values.
+std::unique_ptr<Array> open_npy_array(const Object& dataset);
 
 }  // namespace ensc::h5

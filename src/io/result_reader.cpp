@@ -30,7 +30,16 @@ std::unique_ptr<PointSource> ResultReader::rows(const std::string& path) const {
   return stored_source(as_matrix(root_.at(path)), Axis::rows);
 }
 
+void ResultReader::lend_conventions(InputRequest& request) const {
+  // Results without this attribute come from versions that knew neither.
+  const std::vector<double> imagery = numbers("/", "imagery_attributes");
+  request.imagery = imagery == std::vector{1.0};
+  if (imagery.empty()) request.usual_feature_type = "all";
+  if (root_.has_attribute("feature_type")) request.usual_feature_type = text("feature_type");
+}
+
 void ResultReader::complete(InputRequest& request) const {
+  lend_conventions(request);
   const std::string dataset = root_.text_attribute("dataset");
   if (request.dataset.empty() && h5::Object::open_file(request.file).find(dataset)) request.dataset = dataset;
   if (!request.points.empty() || !request.cube.empty()) return;
@@ -101,14 +110,9 @@ std::optional<Truth> ResultReader::truth(Index points) const {
 
 std::vector<std::pair<std::string, std::string>> ResultReader::attributes() const {
   std::vector<std::pair<std::string, std::string>> found;
-  const auto collect = [](hid_t, const char* name, const H5A_info_t*, void* out) -> herr_t {
-    static_cast<decltype(found)*>(out)->emplace_back(name, "");
-    return 0;
-  };
-  H5Aiterate2(root_.id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &found);
-  for (auto& [name, value] : found)
-    value = fmt::format("{}{:.10g}", root_.text_attribute(name.c_str()),
-                        fmt::join(root_.number_attribute(name.c_str()), " "));
+  for (const std::string& name : root_.attribute_names())
+    found.emplace_back(name, fmt::format("{}{:.10g}", root_.text_attribute(name.c_str()),
+                                         fmt::join(root_.number_attribute(name.c_str()), " ")));
   return found;
 }
 

@@ -32,6 +32,8 @@ class ResultReader final : public ResultStore {
 
   /// Fills what a request leaves open with how this result read its input.
   void complete(InputRequest& request) const;
+  /// The part of that which also holds for other files: what their numbers and their kinds of feature mean.
+  void lend_conventions(InputRequest& request) const;
   /// Those of self-expression, with this rank's share of the rows.
   [[nodiscard]] Coefficients coefficients(const Communicator& comm) const;
   /// Some rows of a square CSR group.

@@ -54,11 +54,20 @@ class ShardedSource final : public PointSource {
   }
 
   /// Empty unless every file names its points.
-  [[nodiscard]] std::vector<std::string> point_names() const {
+  [[nodiscard]] std::vector<std::string> point_names(std::vector<std::string>& warnings) const {
     std::vector<std::string> all;
+    std::string unnamed;
     for (Index number = 0; number < std::ssize(files_); ++number) {
-      std::ranges::move(open(number)->input.point_names(), std::back_inserter(all));
-      if (std::ssize(all) != point_ends_[number]) return {};
+      const std::shared_ptr<Shard> shard = open(number);
+      Names names = shard->input.point_names(warnings);
+      if (number > 0) warnings.insert(warnings.end(), shard->input.warnings.begin(), shard->input.warnings.end());
+      if (std::ssize(names) != shard->input.source->points()) unnamed = files_[number];
+      std::ranges::move(names, std::back_inserter(all));
+    }
+    if (!unnamed.empty() && !all.empty()) {
+      warnings.push_back(
+          fmt::format("{} does not name its points, so the other files' names are not used", unnamed));
+      all.clear();
     }
     return all;
   }
@@ -137,7 +146,9 @@ Input open_shards(const InputRequest& request) {
                       : KnownLabels(h5::Object::open_file(request.file), request.truth).read(source->points(), all);
   input.description += fmt::format("; {} in all", all);
   input.file_ends = source->point_ends();
-  input.point_names = [shards = source.get()] { return shards->point_names(); };
+  input.point_names = [shards = source.get()](std::vector<std::string>& warnings) {
+    return shards->point_names(warnings);
+  };
   input.source = std::move(source);
   return input;
 }

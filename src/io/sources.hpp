@@ -22,6 +22,6 @@ std::unique_ptr<PointSource> dense_source(const StoredMatrix& matrix, Axis axis,
 /// Checks the structure as it reads. Indices may be unsorted, and repeated entries are added.
 std::unique_ptr<PointSource> sparse_source(const StoredMatrix& matrix, Axis axis);
 /// Either of them.
-std::unique_ptr<PointSource> stored_source(const StoredMatrix& matrix, Axis axis);
+std::unique_ptr<PointSource> stored_source(const StoredMatrix& matrix, Axis axis, ArrayOptions options = {});
 
 }  // namespace ensc

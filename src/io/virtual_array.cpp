@@ -112,10 +112,10 @@ class VirtualArray final : public Array {
   VirtualArray(const h5::Object& dataset, hid_t creation, ArrayOptions options)
       : dataset_(dataset),
         shape_(dataset.shape()),
-        conventions_(dataset),
+        conventions_(dataset, options.imagery),
         unpack_(options.unpack),
         // Tools that join files copy the packing attributes to the whole, which must not apply twice.
-        source_options_{options.unpack && !conventions_.packed(), options.depth + 1} {
+        source_options_{options.unpack && !conventions_.packed(), options.depth + 1, options.imagery} {
     constexpr int deepest = 16;
     if (options.depth > deepest) refuse("the virtual dataset {} is its own source; write it again", dataset.name());
     std::size_t count = 0;

@@ -49,7 +49,7 @@ bool write_rows(const Layout::Dataset& dataset, const Descriptor& file, Index of
   if (dataset.count() == 0) return true;
   if (!file.seek(offset + dataset.first_row * dataset.row_bytes())) return false;
   if (dataset.held == dataset.stored) return file.write_all({bytes, bytes + dataset.count() * to});
-  constexpr Index at_once = 1 << 16;
+  const Index at_once = std::min<Index>(dataset.count(), 1 << 19);
   Bytes converted(at_once * std::max(from, to));
   for (Index first = 0; first < dataset.count(); first += at_once) {
     const Index count = std::min(at_once, dataset.count() - first);
@@ -107,7 +107,10 @@ void write_file(const Layout& layout, const OutputPath& output) {
         fail("cannot write {}: {}; free some space, or choose another folder", output.name(), std::strerror(errno));
     });
   };
-  all_ranks([&] { return static_cast<bool>(file = Descriptor(output.temporary(), O_WRONLY)); });
+  // Linux's NFS client widens a write to the whole cached page, which may hold stale bytes of another host's rows.
+  // It never widens a synchronous write, and unlike a range lock that works on every mount.
+  const int flags = O_WRONLY | (comm.nodes() > 1 ? O_DSYNC : 0);
+  all_ranks([&] { return static_cast<bool>(file = Descriptor(output.temporary(), flags)); });
   for (std::size_t i = 0; i < layout.datasets().size(); ++i)
     all_ranks([&] { return write_rows(layout.datasets()[i], file, offsets[i]); });
   all_ranks([&] { return file.sync(); });

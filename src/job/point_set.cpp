@@ -3,6 +3,7 @@
 #include "comm/distribute.hpp"
 #include "comm/node_team.hpp"
 #include "comm/row_router.hpp"
+#include "core/random.hpp"
 #include "data/copies.hpp"
 #include "graph/affinity.hpp"
 #include "job/prepared_atoms.hpp"
@@ -35,6 +36,9 @@ PointSet::PointSet(Job& job, Points points, const PointSource& source)
 PointSet::PointSet(PointSet whole, SharedArray<Id> same_as) : PointSet(std::move(whole)) {
   same_as_ = std::move(same_as);
   fill_slots();
+  std::uint64_t hash = 0;
+  for (const Id point : ids()) hash += scramble(point);
+  points_.variant += fmt::format(", points {:016x}", hash);
 }
 
 void PointSet::fill_slots() {

@@ -20,6 +20,8 @@ class PointSet {
 
   /// Names a feature that swamps the others, if one does. It explains many failures.
   [[nodiscard]] const std::string& swamping() const { return swamping_; }
+  /// See Workload::variant.
+  [[nodiscard]] const std::string& variant() const { return points_.variant; }
   [[nodiscard]] Index copies() const { return copies_; }
 
   [[nodiscard]] const Points& points() const { return points_; }

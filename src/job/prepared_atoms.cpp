@@ -1,17 +1,18 @@
 #include "job/prepared_atoms.hpp"
 
 #include "comm/node_team.hpp"
+#include "core/sampling.hpp"
 #include "core/slacks.hpp"
 #include "core/stopwatch.hpp"
+#include "indexing/excerpt.hpp"
 #include "indexing/local_solver.hpp"
+#include "schedule/ledger.hpp"
 #include "schedule/solution_router.hpp"
 #include "solver/ridge.hpp"
 
 namespace ensc {
 namespace {
 
-/// A larger job checks its memory by the supports of a sample, which can be far larger than the budget guessed.
-constexpr Index kLeastSampledJob = 10'000;
 constexpr Index kSampleParts = 2;
 constexpr Index kSamplePart = 8;
 constexpr double kLongJobSeconds = 600;
@@ -90,6 +91,18 @@ SolveForecast PreparedAtoms::forecast(const Model& model, Search search) {
   return foreseen;
 }
 
+/// From one run of neighbours that is as large as a cell's dictionary. Finding the real cells would take memory.
+double PreparedAtoms::forecast_local_seconds(const Model& model) const {
+  const Index count = std::min(std::ssize(slots_), tuning::kNearAtoms + tuning::kFarAtoms);
+  const auto near = slots_.subspan((slots_.size() - count) / 2, count);
+  const Excerpt excerpt(atoms_, {near.begin(), near.end()});
+  const std::vector<Id> ids = first_ids(count);
+  LoneTeam team;
+  const IndexedAtoms indexed(excerpt.atoms(), ids, std::nullopt, tuning::kCellAtoms, model, team);
+  return forecast_solve(job_.comm, pursuit_solver(indexed.problem(model)), ids, {}).seconds *
+         static_cast<double>(slots_.size()) / static_cast<double>(count);
+}
+
 void PreparedAtoms::mention_local_search(const Model& model) {
   const Communicator& comm = job_.comm;
   const auto count = static_cast<double>(slots_.size());
@@ -100,31 +113,62 @@ void PreparedAtoms::mention_local_search(const Model& model) {
     return;
   const double exact = forecast(model, Search::exact).seconds;
   if (exact < kLongJobSeconds) return;
-  const double local = forecast(model, Search::local).seconds;
+  const double local = forecast_local_seconds(model);
   comm.warn(Note::Topic::long_job, fmt::format("the exact solve will take about {:.0f} minutes; `search` local, "
                                                "which is approximate, would take about {:.1f}",
                                                exact / 60, local / 60));
 }
 
+void PreparedAtoms::require_room(std::span<const Model> models, Search search) {
+  const Index count = std::ssize(slots_);
+  if (count <= kLeastSampledJob) return;
+  MemoryNeed need;
+  double longest = 0;
+  for (const Model& model : models) {
+    const double support = sample_support(model, search);
+    longest = std::max(longest, support);
+    if (models.size() > 1) need += budget::kept_coefficients(job_.comm, count, support);
+  }
+  require_memory(
+      job_.comm, need + budget::coefficients(job_.comm, count, longest),
+      fmt::format("rows have about {:.0f} nonzeros, so use a larger `lambda`, another `alpha`, or more nodes",
+                  longest));
+}
+
 std::vector<Solution> PreparedAtoms::solve(const SolveRequest& request) {
   const Model& model = request.model;
   if (request.search == Search::exact) mention_local_search(model);
-  if (const Index count = std::ssize(slots_); count > kLeastSampledJob) {
-    const double support = sample_support(model, request.search);
-    require_memory(
-        job_.comm,
-        budget::coefficients(job_.comm, count, support) +
-            budget::kept_coefficients(job_.comm, request.another_follows || request.starts != nullptr ? count : 0,
-                                      support),
-        fmt::format("rows have about {:.0f} nonzeros, so use a larger `lambda`, another `alpha`, or more nodes",
-                    support));
-  }
   const std::string name =
       fmt::format("{}solve{}{}", request.search == Search::local ? "local " : "",
                   model.alpha ? fmt::format(" at alpha {}", *model.alpha) : "", request.purpose);
   const BatchSolver batch = solver(model, request.search);
-  const Workload workload{targets_in_order(request.search), atoms_.count, name, request.starts};
+  const Workload workload{
+      targets_in_order(request.search), atoms_.count, name, request.starts, alone, request.variant};
   return is_local(request.search) ? solve_by_cell(batch, workload) : solve(batch, workload);
+}
+
+/// Version 0.2 saved local solutions without naming their cells. Those of other cells would soon use an atom that
+/// the present ones lack, so the records are taken only if none does.
+std::vector<Bytes> PreparedAtoms::records_that_fit_the_cells(const std::string& stage) const {
+  std::vector<Bytes> records;
+  Index misfits = 0;
+  job_.comm.together([&] {
+    if (records = job_.journal.load(stage); records.empty()) return;
+    std::vector<Id> turns(atoms_.count, -1);
+    for (Id turn = 0; turn < std::ssize(slots_); ++turn) turns[neighbourhoods_->targets()[turn]] = turn;
+    Range cell;
+    std::vector<Id> dictionary;
+    for (const Bytes& record : records) {
+      for (const Solution& solution : read_solutions(record, atoms_.count, atoms_.count)) {
+        if (const Id turn = turns[solution.facts.slot]; turn >= 0 && !cell.contains(turn)) {
+          cell = neighbourhoods_->cell_at(turn);
+          std::ranges::sort(dictionary = neighbourhoods_->dictionary_at(turn));
+        }
+        misfits += std::ranges::includes(dictionary, solution.atoms) ? 0 : 1;
+      }
+    }
+  });
+  return job_.comm.total(misfits) == 0 ? records : std::vector<Bytes>();
 }
 
 /// The starts and the solutions go by slot, but the workload goes by turn.
@@ -138,6 +182,8 @@ std::vector<Solution> PreparedAtoms::solve_by_cell(const BatchSolver& solver, Wo
     starts = renumber_slots(job_.comm, *workload.starts, turns, count);
     workload.starts = &starts;
   }
+  workload.adopted = records_that_fit_the_cells(workload.name + workload.variant);
+  workload.variant += fmt::format(", cells {:016x}", neighbourhoods_->identity());
   workload.run_end = [&](Index turn) { return neighbourhoods_->cell_at(turn).end; };
   return renumber_slots(job_.comm, solve(solver, workload), places, count);
 }

@@ -19,13 +19,17 @@ struct SolveRequest {
   Model model;
   Search search = Search::exact;
   const std::vector<Solution>* starts = nullptr;  ///< of another model or search
-  bool another_follows = false;                   ///< refuse it unless there is room for a second solve like it
-  std::string purpose;                            ///< ends its name, in progress reports and the journal
+
+  std::string purpose;    ///< ends its name, in progress reports and the journal
+  std::string variant{};  ///< see Workload::variant
 };
 
 /// A dictionary made ready for solving against, under any model. Calls are collective.
 class PreparedAtoms {
  public:
+  /// A larger job checks its memory by the supports of a sample, which can be far larger than the budget guessed.
+  static constexpr Index kLeastSampledJob = 10'000;
+
   /// `slots` lists the usable atoms. Without `targets`, they are the targets too.
   PreparedAtoms(Job& job, const Atoms& atoms, std::span<const Id> slots, std::optional<Atoms> targets = {})
       : job_(job), atoms_(atoms), slots_(slots), targets_(targets) {}
@@ -38,6 +42,8 @@ class PreparedAtoms {
   std::vector<Solution> solve(const BatchSolver& solver, const Workload& workload);
   /// After a local search, their violations are those among the atoms that they could use.
   std::vector<Solution> solve(const SolveRequest& request);
+  /// Refuses a large job unless the rows of all these models fit in memory together, as a sample foresees them.
+  void require_room(std::span<const Model> models, Search search);
   /// The mean support of a few solutions.
   double sample_support(const Model& model, Search search);
   /// It includes any preparing that was still to do.
@@ -51,6 +57,8 @@ class PreparedAtoms {
   [[nodiscard]] bool is_local(Search search) const;
   /// As the solver of that search numbers them, once it exists.
   [[nodiscard]] std::span<const Id> targets_in_order(Search search) const;
+  [[nodiscard]] double forecast_local_seconds(const Model& model) const;
+  [[nodiscard]] std::vector<Bytes> records_that_fit_the_cells(const std::string& stage) const;
   std::vector<Solution> solve_by_cell(const BatchSolver& solver, Workload workload);
 
   Job& job_;

@@ -11,7 +11,7 @@
 namespace ensc {
 
 Clustering cluster(MPI_Comm comm, const PointsView& points, const ClusterOptions& options, const RunOptions& run) {
-  return run_job(comm, run, describe(options), [&](Job& job) {
+  return run_job(comm, run, all_settings(options), [&](Job& job) {
     Clustering result = cluster_points(job, *shared_source(job, points, "the matrix of points"), options);
     if (job.comm.size() > 1) result.exemplars = gather_exemplars(job.comm, result.exemplars);
     return result;

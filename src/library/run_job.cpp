@@ -12,7 +12,7 @@ void require_same(const Job& job, const PointSource& source) {
   job.comm.together([&] {
     identity = identity_of(Communicator(MPI_COMM_NULL, {job.comm.loop_threads(), {}, {}, {}}), source);
   });
-  if (!job.comm.agree_on(identity))
+  if (!job.comm.agree_on(identity + source.grid_columns))
     refuse("{} differs between ranks; give every rank the whole of it", source.name());
 }
 

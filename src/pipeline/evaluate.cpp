@@ -27,7 +27,8 @@ Evaluation evaluate(const Communicator& comm, const PointSource& source, const T
       refuse("the labels come from other data: the values of {} differ; give the input that they were made from",
              source.name());
     if (!result.input_identity)
-      comm.note("warning: a prediction of format 1 does not record its data, so check that this is its input");
+      comm.warn(Note::Topic::old_model,
+                "a prediction of format 1 does not record its data, so check that this is its input");
     return found;
   }
   MemoryNeed need = budget::labels(source.points());

@@ -14,7 +14,8 @@ Coefficients solve_points(Job& job, const PointSource& source, const SolveOption
   std::vector<Solution> solutions;
   {
     PreparedAtoms prepared(job, points.atoms(), points.ids());
-    solutions = prepared.solve({model, options.search, nullptr, false, ""});
+    prepared.require_room({&model, 1}, options.search);
+    solutions = prepared.solve({model, options.search, nullptr, "", points.variant()});
   }
   if (options.search == Search::local)
     measure_true_violations(job.comm, points.atoms(), points.ids(), model.lambda, solutions);

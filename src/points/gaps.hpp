@@ -10,7 +10,8 @@ namespace ensc {
 struct Gaps {
   std::vector<Id> empty_features;  ///< that no point has
   std::vector<Id> missing_points;  ///< that lack all the other features, or any of them with Missing::skip
-  std::uint64_t identity = 0;      ///< of the source, which the same pass gives
+  Index flat_pixels = 0;  ///< among those: pixels of a cube with one value in eight or more bands, and no other
+  std::uint64_t identity = 0;  ///< of the source, which the same pass gives
 };
 
 /// Collective. Refuses a partly missing point unless it is to be skipped. With `needed`, only those features count,

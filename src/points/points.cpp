@@ -13,7 +13,8 @@ namespace ensc {
 namespace {
 
 constexpr std::string_view kMemoryRemedy =
-    "use `reduce` D to keep D principal axes (100 to 500 is usual), or nodes with more memory";
+    "use `reduce` D to keep D principal axes (100 to 500 is usual), or nodes with more memory; with `clusters` "
+    "auto, a smaller `max_clusters` helps too";
 
 Eigen::Map<Matrix> values_of(const Dictionary& dictionary) {
   return {static_cast<double*>(dictionary.values.get()), dictionary.atoms.count, dictionary.atoms.dimension};
@@ -55,7 +56,11 @@ Points load_preprocessed(const Communicator& comm, const PointSource& raw, Prepr
   require_supported_shape(raw);
   const bool fits = preprocessing.features == 0;
   std::optional<PreparedSource> prepared;
-  if (fits) preprocessing.prepared.options = options.prepare;
+  if (fits) {
+    preprocessing.prepared.options = options.prepare;
+    preprocessing.prepared.unit_rows =
+        options.prepare.transform == Transform::tfidf && (options.affine || options.prepare.top_features > 0);
+  }
   if (PreparedSource::is_needed(raw, preprocessing.prepared))
     prepared.emplace(comm, raw, preprocessing.prepared, fits);
   const PointSource& source = prepared ? prepared->source() : raw;
@@ -78,7 +83,7 @@ Points load_preprocessed(const Communicator& comm, const PointSource& raw, Prepr
     dictionary.identity = prepared->gaps().identity;
     dictionary.missing = prepared->gaps().missing_points;
   }
-  if (std::ssize(dictionary.missing) == source.points()) refuse_all_missing(source);
+  if (fits && std::ssize(dictionary.missing) == source.points()) refuse_all_missing(source);
   if (options.affine) {
     if (preprocessing.mean.size() == 0) fit_centre(dictionary, source, preprocessing);
     lift(comm, dictionary, preprocessing);
@@ -86,7 +91,9 @@ Points load_preprocessed(const Communicator& comm, const PointSource& raw, Prepr
   set_scales(comm, dictionary, true);
   preprocessing.features = raw.features();
   preprocessing.feature_names = raw.feature_names;
-  return {std::move(dictionary), std::move(preprocessing)};
+  std::string variant = preprocessing.prepared.unit_rows ? ", unit rows" : "";
+  if (prepared && prepared->gaps().flat_pixels > 0) variant += ", without flat pixels";
+  return {std::move(dictionary), std::move(preprocessing), variant};
 }
 
 }  // namespace

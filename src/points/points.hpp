@@ -8,6 +8,8 @@ namespace ensc {
 /// The points of a job: preprocessed, and at unit length.
 struct Points : Dictionary {
   Preprocessing preprocessing;
+  /// Names the steps that changed the points and that no option shows, since saved solutions depend on them too.
+  std::string variant{};
 };
 
 /// Collective. Fits the preprocessing that `options` asks for. The identity is that of the source itself.

@@ -30,15 +30,32 @@ PreparedSource::PreparedSource(const Communicator& comm, const PointSource& sour
     steps_.push_back(std::make_unique<SmoothedSource>(comm, this->source(), is_valid_, options.smooth));
   const bool is_logged = options.transform == Transform::log_counts;
   Vector scores = is_logged ? equalise_totals() : fit_factors();
+  if (preparation.unit_rows) scores = equalise_lengths();
   if (fits) keep_features(std::move(scores));
   add({[this, is_logged](Index point, Index feature, double value) {
          if (is_logged) return std::log1p(value);
-         if (preparation_.factors.size() == 0) return value;
+         if (preparation_.factors.size() == 0 || preparation_.unit_rows) return value;
          const double offset =
              preparation_.offsets.size() > 0 && is_valid_[point] ? preparation_.offsets[feature] : 0;
          return (value - offset) * preparation_.factors[feature];
        },
        options.transform != Transform::standardize, preparation.kept});
+}
+
+/// Applies the factors first. Returns how variable each feature is, if that is needed.
+Vector PreparedSource::equalise_lengths() {
+  add({[this](Index, Index feature, double value) { return value * preparation_.factors[feature]; }, true, {}});
+  const Moments points = point_moments(comm_, source());
+  Vector lengths = points.means.binaryExpr(points.deviations, [](double mean, double deviation) {
+    return std::hypot(mean, deviation);
+  }) * std::sqrt(source().features());
+  add({[lengths = std::move(lengths)](Index point, Index, double value) {
+         return value == 0 ? 0 : value / lengths[point];
+       },
+       true,
+       {}});
+  if (!fits_ || preparation_.options.top_features == 0) return {};
+  return feature_moments(comm_, source(), valid_).deviations;
 }
 
 void PreparedSource::clear_gaps(const PointSource& raw) {
@@ -47,7 +64,11 @@ void PreparedSource::clear_gaps(const PointSource& raw) {
   gaps_ = find_gaps(comm_, raw, preparation_.options.missing, fits_ ? nullptr : &needed);
   for (const Id point : gaps_.missing_points) is_valid_[point] = false;
   valid_ = raw.points() - std::ssize(gaps_.missing_points);
-  if (valid_ == 0) refuse_all_missing(raw);
+  if (valid_ == 0 && fits_) refuse_all_missing(raw);
+  valid_ = std::max<Index>(valid_, 1);
+  if (gaps_.flat_pixels > 0)
+    comm_.note(fmt::format("{} pixels have one and the same value in all bands, so they count as no data",
+                           gaps_.flat_pixels));
   if (!gaps_.empty_features.empty()) {
     constexpr std::size_t most_named = 30;
     std::vector<std::string> names;
@@ -102,7 +123,7 @@ Vector PreparedSource::fit_factors() {
   if (!fits_) return {};
   preparation_.factors = 1 + (static_cast<double>(1 + valid_) / (1 + features.nonzeros.array())).log();
   comm_.adopt_root(preparation_.factors);
-  return features.deviations.cwiseProduct(preparation_.factors);
+  return {};
 }
 
 void PreparedSource::keep_features(Vector scores) {

@@ -26,6 +26,7 @@ class PreparedSource {
   void clear_gaps(const PointSource& raw);
   Vector equalise_totals();
   Vector fit_factors();
+  Vector equalise_lengths();
   void keep_features(Vector scores);
 
   const Communicator& comm_;

@@ -1,3 +1,4 @@
+#include <fmt/ranges.h>
 #include <pybind11/stl.h>
 
 #include "core/scope_exit.hpp"
@@ -77,6 +78,8 @@ py::tuple run_released(const py::object& run, const std::string& settings,
 std::unique_ptr<PointSource> named_source(const Job& job, const Points& points, const char* name = "X") {
   std::unique_ptr<PointSource> source = shared_source(job, points.view, name);
   source->feature_names = points.feature_names;
+  if (!job.comm.agree_on(std::hash<std::string>()(fmt::format("{}", points.feature_names))))
+    refuse("the columns of {} differ between ranks; give every rank the same", name);
   return source;
 }
 
@@ -88,7 +91,7 @@ Layout layout_of(const Job& job, const char* command, const Coefficients& coeffi
 }
 
 py::tuple cluster(const Points& points, const ClusterOptions& options, const py::object& run) {
-  return run_released(run, describe(options), [&](Job& job) {
+  return run_released(run, all_settings(options), [&](Job& job) {
     const auto source = named_source(job, points);
     const Clustering clustering = cluster_points(job, *source, options);
     Layout layout = layout_of(job, "cluster", clustering.coefficients);
@@ -121,13 +124,15 @@ py::tuple predict(const Points& points, py::object stored, Missing missing, cons
   const PythonStore store(std::move(stored));
   FittedModel model = read_fitted_model(store);
   model.preprocessing.prepared.options.missing = missing;
-  return run_released(run, describe(model.model) + store.text("input_identity"), [&](Job& job) {
-    const std::span namings(&points.feature_names, points.feature_names.empty() ? 0 : 1);
-    const Prediction prediction = predict_points(job, *named_source(job, points), model, namings);
-    Layout layout(job.comm);
-    add_assignment(layout, prediction);
-    return gather_result(layout);
-  });
+  return run_released(
+      run, describe(model.model) + store.text("input_identity") + (missing == Missing::skip ? "skip" : ""),
+      [&](Job& job) {
+        const std::span namings(&points.feature_names, points.feature_names.empty() ? 0 : 1);
+        const Prediction prediction = predict_points(job, *named_source(job, points), model, namings);
+        Layout layout(job.comm);
+        add_assignment(layout, prediction);
+        return gather_result(layout);
+      });
 }
 
 void translate(
@@ -153,4 +158,5 @@ PYBIND11_MODULE(_engine, module) {  // NOLINT: the macro's own code
       .def("regress", python::regress)
       .def("predict", python::predict);
   module.attr("version") = ENSC_VERSION;
+  module.attr("mpi_library") = ensc::Communicator::library();
 }

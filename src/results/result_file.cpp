@@ -25,6 +25,7 @@ void add_preparation(Layout& layout, const FeaturePreparation& prepared) {
                           {"smooth", Index{options.smooth}},
                           {"missing", options.missing == Missing::skip ? "skip" : "refuse"}});
   if (options.transform == Transform::log_counts) layout.attributes("/", {{"count_total", prepared.total}});
+  if (prepared.unit_rows) layout.attributes("/", {{"unit_rows", Index{1}}});
   if (!prepared.kept.empty()) layout.whole("/preprocessing/features", prepared.kept);
   if (prepared.offsets.size() > 0) layout.whole("/preprocessing/offsets", prepared.offsets);
   if (prepared.factors.size() > 0) layout.whole("/preprocessing/factors", prepared.factors);

@@ -35,6 +35,7 @@ FeaturePreparation read_preparation(const ResultStore& result, Index features) {
   if (result.has("preprocessing/factors")) prepared.factors = finite(result, "preprocessing/factors").reshaped();
   if (prepared.options.transform == Transform::log_counts) prepared.total = result.number("count_total");
   const Transform kind = prepared.options.transform;
+  prepared.unit_rows = kind == Transform::tfidf && !result.numbers("/", "unit_rows").empty();
   if (prepared.factors.size() != (kind == Transform::tfidf || kind == Transform::standardize ? features : 0) ||
       prepared.offsets.size() != (kind == Transform::standardize ? features : 0) ||
       std::ranges::adjacent_find(prepared.kept, std::greater_equal()) != prepared.kept.end() ||

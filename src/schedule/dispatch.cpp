@@ -36,7 +36,8 @@ class Dispatch {
       : comm_(comm),
         workload_(workload),
         slots_(std::ssize(workload.targets)),
-        ledger_(comm, workload.targets, workload.atoms, journal, workload.name),
+        ledger_(comm, workload.targets, workload.atoms, journal, workload.name + workload.variant,
+                workload.adopted),
         coordinator_(
             slots_, ledger_.restored(), comm.size(),
             [this](Index slot) { return ledger_.partition().range(owner(slot)).end; }, workload.run_end),

@@ -14,6 +14,11 @@ struct Workload {
   /// Solutions of this rank's slots to start from, on all ranks or none.
   const std::vector<Solution>* starts = nullptr;
   RunEnd run_end = alone;
+  /// Tells the dictionary from others that a job with the same input and options could make, so that their saved
+  /// solutions are never mixed.
+  std::string variant{};
+  /// Further saved solutions, each numbered by its target, that are known to be those of this dictionary.
+  std::vector<Bytes> adopted{};
 };
 
 /// Solves every target, and returns the solutions of the slots that this rank owns. Collective.

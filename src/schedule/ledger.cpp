@@ -21,7 +21,7 @@ std::vector<Solution> read_solutions(const Bytes& record, Index targets, Index a
 }
 
 Ledger::Ledger(const Communicator& comm, std::span<const Id> targets, Index atoms, Journal& journal,
-               std::string stage)
+               std::string stage, std::span<const Bytes> adopted)
     : targets_(targets),
       router_(comm, Partition(comm, std::ssize(targets))),
       journal_(journal),
@@ -31,7 +31,9 @@ Ledger::Ledger(const Communicator& comm, std::span<const Id> targets, Index atom
   comm.together([&] {
     std::vector<Id> slot_of(1 + std::ranges::max(targets), -1);
     for (Id slot = 0; slot < std::ssize(targets); ++slot) slot_of[targets[slot]] = slot;
-    for (const Bytes& record : journal.load(stage_)) {
+    std::vector<Bytes> records = journal.load(stage_);
+    records.insert(records.end(), adopted.begin(), adopted.end());
+    for (const Bytes& record : records) {
       for (Solution& solution : read_solutions(record, std::ssize(slot_of), atoms)) {
         solution.facts.slot = slot_of[solution.facts.slot];
         if (solution.facts.slot < 0) continue;

@@ -11,8 +11,10 @@ namespace ensc {
 /// Records name each solution's target in place of its slot, since another run may order the targets otherwise.
 class Ledger {
  public:
-  /// Collective. Starts with the stage's solutions in the journal, leaving out any that do not fit the problem.
-  Ledger(const Communicator& comm, std::span<const Id> targets, Index atoms, Journal& journal, std::string stage);
+  /// Collective. Starts with the stage's solutions in the journal and the `adopted` records, leaving out any that
+  /// do not fit the problem.
+  Ledger(const Communicator& comm, std::span<const Id> targets, Index atoms, Journal& journal, std::string stage,
+         std::span<const Bytes> adopted = {});
 
   [[nodiscard]] const Partition& partition() const { return router_.partition(); }
   /// The slots that came from the journal, on any rank.

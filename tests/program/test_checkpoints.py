@@ -6,6 +6,8 @@ import re
 import signal
 import subprocess
 import time
+import zlib
+
 from pathlib import Path
 
 import pytest
@@ -49,6 +51,23 @@ def test_a_local_search_resumes_on_other_ranks():
     interrupt([*job, "-o", "out.h5", "--checkpoint", "saved"])
     assert "come from the checkpoint" in ensc(*job, "-o", "out.h5", "--checkpoint", "saved", ranks=3).stderr
     assert_same("out.h5", "unbroken.h5")
+
+
+@pytest.mark.parametrize("search, fits", [("local", True), ("exact", False)])
+def test_local_records_that_name_no_cells_are_taken_only_if_they_fit(search, fits):
+    """Version 0.2 saved such records. Those of an exact solve stand for ones from a build with other cells."""
+    ensc("generate", "--subspaces", 6, "--size", 4000, "--features", 40, "--noise", 0.9, "-o", "in.h5")
+    job = ["solve", "in.h5", "--alpha", 30, "--threads", 1]
+    ensc(*job, "--search", "local", "-o", "unbroken.h5")
+    interrupt([*job, "--search", search, "-o", "out.h5", "--checkpoint", "saved"])
+    manifest = Path("saved/ensc-checkpoint.txt")
+    manifest.write_text(manifest.read_text().replace(", search local", "").replace("seed 0", "seed 0, search local"))
+    prefix = f"saved/ensc-{zlib.crc32(manifest.read_bytes()):08x}-{zlib.crc32(b'local solve at alpha 30'):08x}"
+    for number, path in enumerate(list(Path("saved").glob("*.records"))):
+        path.rename(f"{prefix}-0-{number}.records")
+    said = ensc(*job, "--search", "local", "-o", "out.h5", "--checkpoint", "saved", ranks=2).stderr
+    assert ("come from the checkpoint" in said) == fits
+    assert (read("out.h5", "coefficients") != read("unbroken.h5", "coefficients")).nnz == 0
 
 
 @pytest.mark.parametrize("number, first, second", [(signal.SIGUSR1, 3, 1), (signal.SIGTERM, 1, 2)])

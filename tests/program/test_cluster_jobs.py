@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,31 @@ def test_two_hosts_give_the_result_of_one_process(long_job):
     assert "2 node(s), 4 rank(s)" in said
     assert (read("out.h5", "labels") == read(long_job[1], "labels")).all()
     assert (read("out.h5", "embedding") == read(long_job[1], "embedding")).all()
+
+
+@pytest.mark.skipif(not may_run("strace", "true"), reason="needs strace")
+def test_hosts_that_share_a_page_of_the_result_write_it_synchronously():
+    """NFS widens any other write to its whole page, and so may put stale bytes over another host's."""
+    save("in.h5", X=planes(300)[0])
+    traced = ["sh", "-c", 'exec strace -y -s0 -e openat,lseek,write,pwrite64,close -o "calls.$(uname -n).$$" "$@"', "sh"]
+    with two_hosts() as mpirun:
+        run([*mpirun, *traced, ENSC, "cluster", "in.h5", "-k", 3, "-o", "out.h5"])
+    assert (read("out.h5", "labels") == planes(300)[1]).all()
+    writers = defaultdict(set)  # of each page: (host, whether the write was synchronous)
+    for trace in Path().glob("calls.*"):
+        calls = [line for line in trace.read_text().splitlines() if ".tmp>" in line]
+        # What came before the last opening is HDF5's layout, which the closing flushed while all others waited.
+        opened = max(number for number, line in enumerate(calls) if "O_WRONLY" in line and "lseek" in calls[number + 1])
+        assert not any("write" in line for line in calls[:opened]) or calls[opened - 1].startswith("close")
+        place = 0
+        for line in calls[opened:]:
+            answer = int(re.search(r"= (\d+)", line)[1])
+            if line.startswith("write"):
+                for page in range(place // 4096, (place + answer - 1) // 4096 + 1):
+                    writers[page].add((trace.suffixes[0], "O_DSYNC" in calls[opened]))
+            place = answer if line.startswith("lseek") else place + answer * line.startswith("write")
+    shared = [page for page in writers.values() if len({host for host, _ in page}) > 1]
+    assert shared and all(synchronous for page in shared for _, synchronous in page)
 
 
 @pytest.mark.parametrize("density", [1, 0.05])
@@ -106,6 +132,16 @@ def test_plain_runs_work_inside_a_step(cluster, data, step):
     typed = f"test $SLURM_PROCID = 0 || exit 0; {line}; exit"  # only the first task has the terminal
     cluster("timeout", 60, "script", "-qec", f"srun {step} bash -ic '{typed}'", "/dev/null", stdin=subprocess.DEVNULL)
     assert (read("out.h5", "labels") == planes()[1]).all()
+
+
+def test_a_batch_script_does_not_count_the_tasks_of_the_step_that_submitted_it(cluster, data):
+    line = f"{ENSC} cluster {data} -k 3 -o"
+    Path("job").write_text(f"#!/bin/sh\nsrun {line} bare.h5; {line} out.h5\n")
+    typed = "test $SLURM_PROCID = 0 || exit 0; sbatch --ntasks=2 --output=log job; exit"
+    step = f"srun --pty --ntasks=2 bash -ic '{typed}'"
+    cluster("timeout", 60, "script", "-qec", step, "/dev/null", stdin=subprocess.DEVNULL)
+    wait_for(lambda: cluster("squeue", "--noheader") == "")
+    assert (read("out.h5", "labels") == planes()[1]).all() and not Path("bare.h5").exists()
 
 
 def test_bare_srun_is_refused(cluster, data):

@@ -11,6 +11,8 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+import scipy.linalg
+
 from harness import FIXED, ROOT, attributes, command, ensc, planes, read, refusal, run, save, unit, violation
 
 X, Y = planes()
@@ -219,6 +221,21 @@ def test_a_job_past_the_address_space_limit_is_refused():
     limit = (2 << 30, 2 << 30)
     said = refusal("solve", "large.h5", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, limit))
     assert re.search(r"needs [\d.]+ GB .* but there is [\d.]+ [MG]B.*--reduce", said)
+
+
+def test_memory_for_an_unknown_number_of_clusters_is_refused_before_any_solve():
+    ensc("generate", "--subspaces", 4, "--size", 5000, "--features", 10, "-o", "in.h5")
+    limited = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))}
+    said = ensc("cluster", "in.h5", "-k", "auto", "--max-clusters", 4096, status=2, **limited).stderr
+    assert "--max-clusters" in said and "solve at" not in said
+
+
+def test_a_plain_spectral_step_that_small_components_took_says_so():
+    random = np.random.default_rng(0)
+    points = scipy.linalg.block_diag(*(random.normal(size=shape) for shape in ((400, 6), (25, 2), (25, 2))))
+    said = ensc("cluster", save("in.h5", X=points), "-k", 3, *FIXED, "-q").stderr
+    assert re.search(r"warning: the plain spectral step put 400 of 4\d\d points in one cluster", said)
+    assert ensc("cluster", save("even.h5", X=planes()[0]), "-k", 3, *FIXED, "-q").stderr == ""
 
 
 def test_lone_processes_run_side_by_side():

@@ -97,6 +97,11 @@ def test_a_launcher_that_mpi_cannot_join_is_refused_once(data, variables):
     assert ensc("cluster", data, "-k", 3, env=second, status=2).stderr == ""
 
 
+def test_one_task_under_flux_runs_whatever_slurm_step_holds_flux(data):
+    flux = {"FLUX_JOB_ID": "f1", "FLUX_JOB_SIZE": "1", "FLUX_TASK_RANK": "0", "PMI_RANK": "0", "PMI_SIZE": "1"}
+    cluster(data, "out.h5", env=os.environ | flux | {"SLURM_STEP_NUM_TASKS": "4"})
+
+
 def test_vnni_is_used_at_either_width(data):
     flags = Path("/proc/cpuinfo").read_text().split()
     levels = {"AVX512_CORE_VNNI": "avx512_vnni", "AVX2_VNNI": "avx_vnni", "AVX2": "no such flag"}

@@ -41,6 +41,17 @@ def test_a_transform_is_the_usual_one_for_any_file_and_ranks_and_predict_repeats
     assert np.allclose(read("new.h5", "points/distance"), read("out.h5", "points/distance")[:7])
 
 
+def test_tfidf_gives_unit_rows_before_the_mean_and_the_choice_of_features():
+    job = ("--points", "rows", "--transform", "tfidf", "--top-features", 40, "--affine")
+    ensc("cluster", save("in.h5", X=COUNTS), "-k", 3, *FIXED, *job, "-o", "out.h5", ranks=2)
+    weighted = TRANSFORMS["tfidf"](COUNTS)
+    kept = np.sort(np.argsort(-weighted.std(axis=0))[:40])
+    assert (read("out.h5", "preprocessing/features") == kept).all()
+    assert np.allclose(read("out.h5", "preprocessing/mean"), weighted[:, kept].mean(axis=0))
+    ensc("predict", save("few.h5", X=COUNTS[:7]), "--model", "out.h5", "-o", "new.h5")
+    assert np.allclose(read("new.h5", "points/distance"), read("out.h5", "points/distance")[:7])
+
+
 def test_top_features_are_the_most_dispersed_for_their_mean():
     scaled = pandas.DataFrame(equal_totals(COUNTS))
     genes = pandas.DataFrame({"level": np.log1p(scaled.mean()), "dispersion": np.log(scaled.var() / scaled.mean())})

@@ -178,6 +178,8 @@ TEST_F(Readers, TheTightestCgroupLimitCounts) {
   write("sys/fs/cgroup/slurm/memory.current", "8000\n");
   write("sys/fs/cgroup/slurm/memory.stat", "anon 6000\nshmem 500\ninactive_file 1000\nactive_file 500\n");
   EXPECT_EQ(cgroup_free_memory(folder_), 2500);
+  write("sys/fs/cgroup/slurm/memory.stat", "inactive_file 1500\nslab_reclaimable 700\nslab_unreclaimable 90\n");
+  EXPECT_EQ(cgroup_free_memory(folder_), 3200);
   write("sys/fs/cgroup/slurm/job/step/cpu.max", "max 100000\n");
   write("sys/fs/cgroup/slurm/job/cpu.max", "250000 100000\n");
   EXPECT_EQ(cgroup_cores(folder_), 2.5);
@@ -188,6 +190,9 @@ TEST_F(Readers, TheTightestCgroupLimitCounts) {
   write("sys/fs/cgroup/cpu,cpuacct/other/cpu.cfs_quota_us", "150000\n");
   write("sys/fs/cgroup/cpu,cpuacct/other/cpu.cfs_period_us", "50000\n");
   EXPECT_EQ(cgroup_free_memory(folder_), 400);
+  EXPECT_EQ(cgroup_cores(folder_), 3);
+  write("proc/self/cgroup", "5:cpuacct,cpu:/other\n4:memory:/job\n");  // as RHEL 7 lists them
+  fs::create_directory_symlink("cpu,cpuacct", folder_ / "sys/fs/cgroup/cpu");
   EXPECT_EQ(cgroup_cores(folder_), 3);
 }
 
