@@ -7,11 +7,13 @@ import sys
 import threading
 import time
 import tracemalloc
+import warnings
 from pathlib import Path
 
 import anndata
 import h5py
 import harness
+import joblib
 import numpy as np
 import pandas
 import pytest
@@ -66,6 +68,23 @@ def test_stored_results_load_and_predict(folder):
     assert (model.predict(read(folder / "points.h5", "X")) == model.labels_).all()
 
 
+@pytest.mark.parametrize("flags", ["--method omp --nonzeros 4", "--lambda 0 --gamma 5", "--alpha 9 --seed 5"])
+def test_a_loaded_result_fits_again_without_a_warning(flags):
+    harness.ensc("cluster", save("in.h5", X=X), "-k", 3, *flags.split(), *harness.FIXED[2:], "-o", "out.h5")
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", UserWarning)
+        model = ensc.load("out.h5").fit(X)
+    assert (model.representation_matrix_ != read("out.h5", "coefficients")).nnz == 0
+    assert (model.labels_ == read("out.h5", "labels")).all() and model.eigenvectors == 3
+
+
+def test_a_loaded_clean_union_is_found_again():
+    harness.ensc("generate", "--subspaces", 4, "--size", 100, "--noise", 0.05, "-o", "in.h5")
+    harness.ensc("cluster", "in.h5", "-k", 4, "-o", "out.h5")
+    model = ensc.load("out.h5").fit(read("in.h5", "X"))
+    assert model.result_.strings("candidates/method") == ["subspaces"] and model.verdict_ == "strong"
+
+
 def test_points_go_in_as_they_are():
     np.save("in.npy", X)
     forms = [X.astype(kind, order) for kind in ("f2", "f4", ">f8", "i1", "i8") for order in "CF"]
@@ -106,6 +125,32 @@ def test_frames_as_users_have_them():
     ):
         assert abs(ensc.solve(form) - ensc.solve(X)).max() < 1e-12
         assert (ensc.SubspaceClustering(3).fit_predict(form) == Y).all()
+
+
+def test_a_whole_wavelength_has_one_name_and_matches_in_either_spelling():
+    frame = pandas.DataFrame(X, columns=400 + np.arange(10) / 2)
+    names = [f"{title:g}" for title in frame]
+    frame.to_hdf("frame.h5", key="spectra")
+    run([harness.BUILD / "bin" / "ensc-convert", "frame.h5", "-o", "converted.h5"])
+    models = [ensc.SubspaceClustering(3).fit(frame)]
+    for name in ("frame.h5", "converted.h5"):
+        harness.ensc("cluster", name, "-k", 3, "-o", "out.h5", "--force")
+        models.append(ensc.load("out.h5"))
+    assert all(list(model.feature_names_in_) == names for model in models)
+    spelled_out = frame.rename(columns=str)
+    for model in (*models, ensc.SubspaceClustering(3).fit(spelled_out)):
+        assert all((model.predict(new.iloc[:, ::-1]) == Y).all() for new in (frame, spelled_out))
+    assert (ensc.regress(frame, spelled_out.iloc[:, ::-1], alpha=9) != ensc.regress(X, X, alpha=9)).nnz == 0
+
+
+def test_a_lone_missing_point_is_unassigned():
+    assert list(ensc.SubspaceClustering(3).fit(X).predict(np.full((1, 10), np.nan))) == [-1]
+
+
+@pytest.mark.parametrize("n_jobs, threads", [(None, 0), (-1, 0), (3, 3), (-2, 7), (np.int8(-3), 6), (-(10**30), 1)])
+def test_negative_jobs_count_back_from_all_the_cores(n_jobs, threads, monkeypatch):
+    monkeypatch.setattr(joblib, "cpu_count", lambda: 8)
+    assert ensc.SubspaceClustering(n_jobs=n_jobs)._run().threads == threads
 
 
 def test_changing_a_matrix_leaves_the_model_alone():
@@ -149,6 +194,8 @@ def test_anndata():
         ("`p` and `penalty` lp go together", lambda: ensc.regress(X, X[0], p=1.5, gamma=3)),
         ("`n_clusters` cannot be 3.0; give an integer", lambda: ensc.SubspaceClustering(3.0).fit(X)),
         ("`n_jobs` cannot be", lambda: ensc.solve(X, n_jobs=1.5)),
+        ("up to 1024", lambda: ensc.solve(X, n_jobs=10**6)),
+        ("`reduce` cannot be", lambda: ensc.solve(X, reduce=2**70)),
         ("`comm` cannot be", lambda: ensc.solve(X, comm=True)),
         ("the column 'day'", lambda: ensc.solve(pandas.DataFrame(X).assign(day=pandas.Timestamp(0)))),
         ("cluster_anndata", lambda: ensc.SubspaceClustering(3).fit(anndata.AnnData(X.astype("f4")))),
@@ -175,6 +222,57 @@ def test_an_interrupt_stops_it_soon_while_other_threads_run():
         ensc.solve(points, alpha=100)
     assert time.monotonic() - start < 10
     assert (ensc.SubspaceClustering(3).fit_predict(X) == Y).all()
+
+
+def refusals_of(script):
+    """What `refuse` was told in a process of its own, which an abort would end."""
+    start = """
+import numpy, ensc
+points = numpy.random.default_rng(0).normal(size=(30, 6))
+def refuse(points=points, **options):
+    try:
+        ensc.SubspaceClustering(2, **options).fit(points)
+    except ValueError as error:
+        print(repr(error))
+"""
+    return run([sys.executable, "-c", start + script]).stdout.splitlines()
+
+
+def test_no_communicator_aborts_the_interpreter():
+    script = """
+import mpi4py, types
+mpi4py.rc.initialize = False
+from mpi4py import MPI
+refuse(comm=types.SimpleNamespace(py2f=lambda: 12345))
+refuse(comm=MPI.COMM_WORLD)
+MPI.Init()
+refuse(comm=MPI.COMM_NULL)
+freed = MPI.COMM_WORLD.Dup()
+freed.Free()
+refuse(comm=freed)
+MPI.Get_library_version = lambda: "MPICH Version: 4.0.2"
+refuse(comm=MPI.COMM_WORLD)
+MPI.Finalize()
+refuse(comm=MPI.COMM_WORLD)
+"""
+    expected = ["give an mpi4py", "MPI.Init", "is null", "was freed", "MPICH", "MPI.Finalize"]
+    assert all(words in line for words, line in zip(expected, refusals_of(script), strict=True))
+
+
+def test_no_malformed_sparse_matrix_aborts_the_interpreter():
+    script = """
+from scipy import sparse
+places = [("coo", "row"), ("coo", "col")] + [(f, p) for f in ("csr", "csc", "bsr") for p in ("indices", "indptr")]
+for form, part in places:
+    for value in (-(10**9), 10**9):
+        matrix = sparse.bsr_matrix(points, blocksize=(2, 2)).asformat(form)
+        getattr(matrix, part)[1] = value
+        refuse(matrix)
+matrix = sparse.lil_matrix(points)
+matrix.data[0] += [1.0] * 10**6
+refuse(matrix)
+"""
+    assert len(refusals_of(script)) == 17
 
 
 SCRIPT = """

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+import joblib
 import numpy as np
 
 from .native import native
@@ -22,6 +23,7 @@ RENAMED = {
     "seed": "random_state",
 }
 QUIET_SECONDS = 2
+MOST_THREADS = 1024
 
 
 def in_our_words(message: str) -> str:
@@ -84,20 +86,41 @@ class SharedCommunicator:
     def __repr__(self) -> str:
         return repr(self.comm)
 
-    def py2f(self) -> int:
-        return int(self.comm.py2f())
+
+def handle_of(comm: Any) -> int:
+    """The engine's handle for a communicator. MPI aborts the process on a bad one, so it is checked first."""
+    comm = comm.comm if isinstance(comm, SharedCommunicator) else comm
+    mpi = sys.modules.get("mpi4py.MPI")  # importing it would start MPI
+    if mpi is None or not isinstance(comm, mpi.Comm):
+        raise ValueError(f"`comm` cannot be {comm!r}; give an mpi4py communicator")
+    if not mpi.Is_initialized() or mpi.Is_finalized():
+        raise ValueError("`comm` serves only between MPI.Init and MPI.Finalize")
+    if comm == mpi.COMM_NULL:
+        raise ValueError("`comm` is null or was freed; give None to run alone")
+    if isinstance(comm, mpi.Intercomm):
+        raise ValueError("`comm` cannot be an intercommunicator; merge it first")
+    theirs, ours = (text.strip("\0 \n") for text in (mpi.Get_library_version(), native.mpi_library))
+    if theirs != ours:
+        raise ValueError(f"`comm` belongs to {theirs!r}, but ensc uses {ours!r}; build mpi4py with ensc's MPI")
+    return int(mpi.Comm.py2f(comm))
+
+
+def threads_for(n_jobs: Any) -> int:
+    """As in scikit-learn, -1 is all the cores, -2 all but one, and so on. 0 leaves the count to the engine."""
+    if n_jobs is None:
+        return 0
+    if not isinstance(n_jobs, numbers.Integral) or int(n_jobs) > MOST_THREADS:
+        raise ValueError(f"`n_jobs` cannot be {n_jobs!r}; give an integer up to {MOST_THREADS}")
+    count = int(n_jobs)
+    return max(count, 0) if count >= -1 else max(int(joblib.cpu_count()) + 1 + count, 1)
 
 
 class Run:
     """How a job runs and speaks. Progress shows once it has taken a while, unless `verbose` says otherwise."""
 
     def __init__(self, n_jobs: int | None, comm: Any, verbose: bool | None) -> None:
-        if n_jobs is not None and not isinstance(n_jobs, numbers.Integral):
-            raise ValueError(f"`n_jobs` cannot be {n_jobs!r}; give an integer")
-        if comm is not None and not hasattr(comm, "py2f"):
-            raise ValueError(f"`comm` cannot be {comm!r}; give an mpi4py communicator")
-        self.threads = max(n_jobs or 0, 0)
-        self.communicator = None if comm is None else comm.py2f()
+        self.threads = threads_for(n_jobs)
+        self.communicator = None if comm is None else handle_of(comm)
         self.verbose = verbose
         self.warnings: list[str] = []
         self.line = ""

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from . import engine
-from .points import as_points, feature_names, plain
+from .points import as_points, feature_names, plain, spelled_as
 from .stored import Array, Stored, as_text
 
 # The engine's own messages name the point and the feature. scikit-learn 1.6 renamed this switch.
@@ -62,7 +62,7 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     random_state : int
         None is 0, so that a fit is always repeatable.
     n_jobs : int
-        Threads; by default, all the allowed cores.
+        Threads. None and -1 are all the allowed cores, -2 is all but one, and so on.
     comm : mpi4py communicator
         Every rank passes the same points, and gets the whole result. It is not pickled.
     verbose : bool
@@ -135,7 +135,7 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         params: dict[str, Any] = super().get_params(deep)
-        if hasattr(self.comm, "py2f") and not isinstance(self.comm, engine.SharedCommunicator):
+        if hasattr(self.comm, "py2f"):
             params["comm"] = engine.SharedCommunicator(self.comm)
         return params
 
@@ -168,6 +168,8 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def _points(self, X: Any, fitting: bool) -> Any:
         names, grid_columns = feature_names(X), 0
         by_name = not fitting and bool(names) and hasattr(self, "feature_names_in_")
+        if by_name:
+            names = spelled_as(self.feature_names_in_, names)
         if by_name and hasattr(X, "iloc") and (known := np.isin(names, self.feature_names_in_.astype(str))).any():
             X = X if known.all() else X.iloc[:, known]  # the other columns need not even be numbers
             names = [name for name, is_known in zip(names, known) if is_known]
@@ -218,6 +220,19 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
+def idle_parameters(result: Stored) -> list[str]:
+    """Those that a result records though they did not decide it. A fit would refuse them, warn or go another way."""
+    idle = ["max_clusters"]
+    is_omp = result.text("method") == "omp"
+    if is_omp:
+        idle += ["l1_ratio", "alpha", "gamma"]
+    idle += ["subsolver", "first_active", "active_limit"] if is_omp or result.settings["lambda"] == 0 else ["nonzeros"]
+    methods = result.strings("candidates/method") if "candidates/method" in result else []
+    if len(result.arrays["candidates/score"]) > 1 or set(methods) - {"spectral"}:
+        idle += ["affinity", "eigenvectors"]  # together they ask for the plain spectral step
+    return idle
+
+
 def load(path: str | os.PathLike[str]) -> SubspaceClustering:
     """A result of `ensc cluster`, of any format, as a fitted estimator.
 
@@ -229,11 +244,10 @@ def load(path: str | os.PathLike[str]) -> SubspaceClustering:
     if "subspaces" not in result:
         raise ValueError(f"{path} holds no model, as one of `ensc cluster` does; ensc.result.read_result opens it")
     model = SubspaceClustering()
+    wanted = model.get_params().keys() - {*RUN_PARAMETERS, *idle_parameters(result)}
     for name, value in result.settings.items():
-        parameter = engine.RENAMED.get(name, name)
-        if parameter in model.get_params() and parameter not in RUN_PARAMETERS:
+        if (parameter := engine.RENAMED.get(name, name)) in wanted:
             setattr(model, parameter, as_text(value) if isinstance(value, (bytes, str)) else value.item())
     model.affine = bool(model.affine)
-    if len(result.arrays["candidates/score"]) > 1:  # its labels need not be those of the plain spectral step
-        model.eigenvectors = model.affinity = "auto"
+    model.random_state %= 2**64  # a file holds the seed as a signed integer
     return model._adopt(result)

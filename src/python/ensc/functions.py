@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse
 
 from . import engine
-from .points import as_points, feature_names
+from .points import as_points, feature_names, spelled_as
 
 
 def solve(
@@ -35,7 +35,8 @@ def regress(
     """
     if np.ndim(targets) == 1:
         targets = targets.to_frame().T if hasattr(targets, "to_frame") else np.atleast_2d(targets)
-    wanted, names = feature_names(atoms), feature_names(targets)
+    wanted = feature_names(atoms)
+    names = spelled_as(wanted, feature_names(targets))
     if wanted and names and wanted != names:
         counts = Counter(names)
         if absent := [name for name in wanted if counts[name] != 1]:

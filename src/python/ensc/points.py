@@ -1,17 +1,30 @@
 """Turns users' objects into matrices that the engine reads in place."""
 
+import re
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 import scipy.sparse
 
 from .native import native
+from .stored import as_name
 
 
 def feature_names(points: Any) -> list[str]:
     """A frame's columns, such as genes or wavelengths, unless they only count from 0."""
     columns = list(getattr(points, "columns", []))
-    return [] if columns == list(range(len(columns))) else list(map(str, columns))
+    return [] if columns == list(range(len(columns))) else list(map(as_name, columns))
+
+
+def spelled_as(known: Collection[str], names: list[str]) -> list[str]:
+    """The names, with "400" for "400.0" or the reverse where only that spelling is known."""
+
+    def short(name: str) -> str:
+        return re.sub(r"^(-?\d+)\.0$", r"\1", name)
+
+    spellings = {short(name): name for name in known} | {name: name for name in known}
+    return [spellings.get(name, spellings.get(short(name), name)) for name in names]
 
 
 def frame_values(frame: Any) -> Any:
@@ -23,10 +36,28 @@ def frame_values(frame: Any) -> Any:
     return frame.to_numpy() if is_plain else frame.astype(float).to_numpy()
 
 
+def compressed(matrix: Any) -> Any:
+    """A sparse matrix as CSR or CSC. The engine checks those, but SciPy converts the other formats on trust."""
+    if matrix.ndim != 2:
+        raise ValueError(f"the points must be a matrix with one in each row, not an array of shape {matrix.shape}")
+    if matrix.format in ("csr", "csc"):
+        return matrix
+    if matrix.format == "lil":
+        lengths = list(map(len, matrix.rows))
+        if len(lengths) != matrix.shape[0] or lengths != list(map(len, matrix.data)):
+            raise ValueError("the sparse matrix is malformed: its `rows` and `data` differ in length")
+    checked = matrix.copy()  # a copy goes through the constructor's checks
+    if matrix.format == "bsr":
+        checked.check_format()
+    return checked.tocsr()
+
+
 def plain(points: Any) -> Any:
     """An array or a sparse matrix, with NaN for masked values. It is a copy only if it has to be."""
     if hasattr(points, "obsm"):
         raise ValueError("give an AnnData's `X` or one of its `obsm`, or use ensc.cluster_anndata")
+    if scipy.sparse.issparse(points):
+        return compressed(points)
     if hasattr(points, "iloc") and points.ndim == 2:
         return frame_values(points)
     if np.ma.is_masked(points):
@@ -46,7 +77,7 @@ def as_points(points: Any, names: list[str] | None = None, grid_columns: int = 0
     """The engine's view of a matrix with a point in each row."""
     names = feature_names(points) if names is None else names
     if scipy.sparse.issparse(points):
-        lines = points if points.format in ("csr", "csc") else points.tocsr()
+        lines = compressed(points)
         parts = (readable(np.ascontiguousarray(part)) for part in (lines.indptr, lines.indices, lines.data))
         view = native.sparse_points(*parts, lines.format == "csr", *lines.shape)
     else:

@@ -16,6 +16,11 @@ def as_text(value: object) -> str:
     return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
+def as_name(title: object) -> str:
+    """A row's or a column's title as the command spells it, in which the number 400.0 is "400"."""
+    return repr(float(title)).removesuffix(".0") if isinstance(title, (float, np.floating)) else str(title)
+
+
 @dataclass(repr=False)
 class Stored:
     """Paths have no leading slash, and the root's is empty."""
