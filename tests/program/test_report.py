@@ -4,8 +4,10 @@ import re
 from html.parser import HTMLParser
 from pathlib import Path
 
+import h5py
 import numpy as np
-from harness import BUILD, ensc, planes, read, run, save
+import pytest
+from harness import BUILD, ensc, planes, read, run, save, snapshot
 
 REPORT = BUILD / "bin" / "ensc-report"
 
@@ -64,6 +66,33 @@ def test_a_stack_of_images_is_shown_as_pictures():
         "out.h5",
     )
     assert 'alt="Pictures"' in page_of("out.h5")
+
+
+def assert_spares(result, *names):
+    before = snapshot()
+    for name in names:
+        assert "is the input" in run([REPORT, result, "-o", name, "--force"], status=2).stderr
+    assert snapshot() == before
+
+
+@pytest.mark.parametrize("lists_what_it_read", [True, False])
+def test_no_input_of_the_job_is_replaced(data, lists_what_it_read):
+    points, classes = planes()
+    shards = save("a.h5", X=points[:40]), save("b\udcff.h5", X=points[40:])
+    ensc("cluster", data, "-k", 3, "-o", "model.h5")
+    ensc("predict", *shards, "--model", "model.h5", "--truth", save("known.h5", y=classes) + ":y", "-o", "out.h5")
+    if not lists_what_it_read:
+        with h5py.File("out.h5", "a") as result:
+            result.pop("names/read", None)
+    Path("link.html").symlink_to(shards[1])
+    assert_spares("out.h5", *shards, "link.html", "model.h5", "known.h5")
+
+
+def test_no_earlier_solve_or_linked_file_is_replaced(data):
+    save("link.h5", X=h5py.ExternalLink(data, "X"))
+    ensc("solve", "link.h5", "--dataset", "X", "-o", "solved.h5")
+    ensc("cluster", "link.h5", "--dataset", "X", "-k", 3, "--coefficients", "solved.h5", "-o", "out.h5")
+    assert_spares("out.h5", "link.h5", data, "solved.h5")
 
 
 def test_refusals(data):

@@ -3,7 +3,7 @@
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -20,9 +20,15 @@ def mode_for(fresh: os.stat_result, output: Path, source: Path) -> int:
     return mode & ~((0 if others_read else stat.S_IRWXO) | (0 if group_reads else stat.S_IRWXG))
 
 
+def require_no_input(output: Path, sources: Iterable[Path]) -> None:
+    """An input that is gone or out of reach cannot be the output."""
+    for source in sources if output.exists() else ():
+        if os.path.exists(source) and output.samefile(source):
+            raise Refusal(f"the output {output} is the input {source}; choose another name")
+
+
 def require_free(output: Path, source: Path, force: bool) -> None:
-    if output.exists() and source.exists() and output.samefile(source):
-        raise Refusal(f"the output {output} is the input; choose another name")
+    require_no_input(output, [source])
     if output.exists() and not force:
         raise Refusal(f"{output} exists; choose another name, or replace it with --force")
 

@@ -1,6 +1,7 @@
 """Reads result files: whole, or what the report needs in memory that does not grow with the graph."""
 
 import io
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -39,6 +40,17 @@ class Result:
 
     def texts(self, path: str) -> list[str]:
         return [as_text(value) for value in self[path]]
+
+    def inputs(self, folder: Path) -> list[Path]:
+        """The files that the job read, or may have read if the result, which lies in `folder`, does not list them."""
+        if "names/read" in self:
+            return [Path(os.fsdecode(name)) for name in self["names/read"]]
+        source, truth, model = (os.fsdecode(self.file.attrs.get(name, "")) for name in ("input", "truth", "model"))
+        names = [source, truth, model, *(truth[:place] for place, letter in enumerate(truth) if letter == ":")]
+        if "names/files" in self:
+            names += map(os.fsdecode, self["names/files"])
+        # The truth and the model are recorded as they were typed, in a folder that is not recorded.
+        return [start / name for start in (Path(), folder, Path(source).parent) for name in names if name]
 
     @cached_property
     def labels(self) -> Array:

@@ -9,8 +9,8 @@ import numpy as np
 import scipy.io
 import scipy.sparse
 
-from ..outputs import Refusal, exit_status, replacing, require_free
-from .readers import Arrays, from_table, read_frame, read_matlab, read_matrix_market, read_npz
+from ..outputs import Refusal, exit_status, replacing, require_free, require_no_input
+from .readers import Arrays, from_table, lists_beside, read_frame, read_matlab, read_matrix_market, read_npz
 from .text_table import Dialect, open_bytes, read_table
 
 
@@ -27,6 +27,7 @@ def read(args: argparse.Namespace) -> tuple[Arrays, bool]:
     if head.startswith(b"MATLAB") or args.input.suffix == ".mat":
         return read_matlab(args.input), False
     if head.startswith(b"%%MatrixMarket"):
+        require_no_input(args.output, lists_beside(args.input, "barcodes", "features", "genes"))
         return read_matrix_market(args.input)
     is_frame = head.startswith(b"\x89HDF")
     table = (

@@ -10,6 +10,7 @@ import scipy.io
 import scipy.sparse
 
 from ..outputs import Refusal
+from ..stored import as_name
 from .text_table import is_point_name, open_bytes
 
 Arrays = dict[str, Any]
@@ -23,7 +24,7 @@ def from_table(table: pandas.DataFrame, label_columns: Sequence[str]) -> Arrays:
         raise Refusal(f"it has no column {unknown.pop()}; its first are {', '.join(titles[:12])}")
     arrays: Arrays = {}
     if not np.array_equal(table.index.to_flat_index(), np.arange(len(table))):
-        arrays["names/points"] = np.array([str(name) for name in table.index])
+        arrays["names/points"] = np.array([as_name(name) for name in table.index])
     features = []
     for place, title in enumerate(titles):
         column = table.iloc[:, place]
@@ -44,8 +45,8 @@ def from_table(table: pandas.DataFrame, label_columns: Sequence[str]) -> Arrays:
     if not features:
         raise Refusal("it has no numeric columns")
     arrays["X"] = table.iloc[:, features].to_numpy(float, na_value=np.nan)
-    if all(isinstance(table.columns[place], str) for place in features):
-        arrays["names/features"] = np.array([titles[place] for place in features])
+    if (columns := list(table.columns[features])) != list(range(len(features))):
+        arrays["names/features"] = np.array([as_name(title) for title in columns])
     return arrays
 
 
@@ -87,23 +88,31 @@ def read_matlab(path: Path) -> Arrays:
     return dict(flatten("", scipy.io.loadmat(path, simplify_cells=True)))
 
 
+def lists_beside(matrix: Path, *kinds: str) -> list[Path]:
+    """10x's lists of those kinds that lie beside a Matrix Market file."""
+    prefix = matrix.name.partition("matrix.mtx")[0]
+    paths = (matrix.with_name(f"{prefix}{kind}.tsv{end}") for kind in kinds for end in ("", ".gz"))
+    return [path for path in paths if path.exists()]
+
+
+def read_list(path: Path, count: int) -> Any:
+    """The columns of one of 10x's lists."""
+    table = pandas.read_csv(path, sep="\t", header=None, dtype=str, keep_default_na=False)
+    if len(table) != count:
+        raise Refusal(f"{path} has {len(table)} names, where the matrix has {count}")
+    return [table[column].to_numpy(str) for column in table]
+
+
 def read_matrix_market(path: Path) -> tuple[Arrays, bool]:
     """Also says whether the points are known to be the rows: they are with 10x's lists of names beside the file."""
     with open_bytes(path) as file:
         matrix = scipy.io.mmread(file)
-    prefix = path.name.partition("matrix.mtx")[0]
-
-    def names(kinds: Sequence[str], column: int, count: int) -> Any:
-        for beside in (path.with_name(f"{prefix}{kind}.tsv{end}") for kind in kinds for end in ("", ".gz")):
-            if beside.exists():
-                table = pandas.read_csv(beside, sep="\t", header=None, dtype=str, keep_default_na=False)
-                if len(table) != count:
-                    raise Refusal(f"{beside} has {len(table)} names, where the matrix has {count}")
-                return table[min(column, table.shape[1] - 1)].to_numpy(str)
-        return None
-
-    cells = names(["barcodes"], 0, matrix.shape[1])
-    if cells is None:
+    if not (barcodes := lists_beside(path, "barcodes")):
         return {"X": matrix}, False
-    genes = names(["features", "genes"], 1, matrix.shape[0])
-    return {"X": matrix.T, "names/points": cells, **({} if genes is None else {"names/features": genes})}, True
+    arrays = {"X": matrix.T, "names/points": read_list(barcodes[0], matrix.shape[1])[0]}
+    if features := lists_beside(path, "features", "genes"):
+        columns = read_list(features[0], matrix.shape[0])
+        arrays["names/features"] = columns[min(1, len(columns) - 1)]
+        if len(columns) > 2 and lists_beside(path, "features"):  # a third column of genes.tsv is not 10x's
+            arrays["names/feature_types"] = columns[2]
+    return arrays, True

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..outputs import Refusal, exit_status, replacing, require_free
+from ..outputs import exit_status, replacing, require_free, require_no_input
 from ..result import open_result
 from .page import render
 
@@ -11,9 +11,7 @@ from .page import render
 def write_report(source: Path, output: Path, force: bool) -> None:
     require_free(output, source, force)
     with open_result(source) as result:
-        data = Path(result.settings["input"])
-        if output.exists() and data.exists() and output.samefile(data):
-            raise Refusal(f"the output {output} is the input of the result; choose another name")
+        require_no_input(output, result.inputs(source.parent))
         page = render(result)
     with replacing(output, source) as temporary:
         temporary.write_text(page, encoding="utf-8", errors="replace")
