@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(
   ensc
-  VERSION 0.2.0
+  VERSION 0.3.0
   DESCRIPTION "Elastic net subspace clustering with the ORGEN solver, on MPI"
   LANGUAGES C CXX) # FindHDF5 needs C
 

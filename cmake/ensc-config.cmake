@@ -1,2 +1,5 @@
 include(${CMAKE_CURRENT_LIST_DIR}/library_dependencies.cmake)
+if(files IN_LIST ensc_FIND_COMPONENTS)
+  include(${CMAKE_CURRENT_LIST_DIR}/file_dependencies.cmake)
+endif()
 include(${CMAKE_CURRENT_LIST_DIR}/ensc-targets.cmake)

@@ -4,7 +4,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/ensc)
 # Libraries from a cluster's modules or a conda environment are then found without that environment.
 set_target_properties(ensc_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ensc_program)
-install(TARGETS ensc EXPORT ensc-targets)
+install(TARGETS ensc ensc_files EXPORT ensc-targets)
 install(DIRECTORY include/ensc TYPE INCLUDE)
 install(DIRECTORY jobs DESTINATION share/ensc USE_SOURCE_PERMISSIONS)
 install(FILES README.md CHANGELOG.md TYPE DOC)
@@ -22,7 +22,8 @@ install(FILES ${PROJECT_BINARY_DIR}/share/completion/ensc DESTINATION ${CMAKE_IN
 
 install(EXPORT ensc-targets NAMESPACE ensc:: DESTINATION ${package_folder})
 write_basic_package_version_file(ensc-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/ensc-config.cmake cmake/library_dependencies.cmake ${PROJECT_BINARY_DIR}/ensc-config-version.cmake
+install(FILES cmake/ensc-config.cmake cmake/library_dependencies.cmake cmake/file_dependencies.cmake
+              ${PROJECT_BINARY_DIR}/ensc-config-version.cmake
         DESTINATION ${package_folder})
 
 set(CPACK_GENERATOR DEB)

@@ -2,7 +2,7 @@ file(GLOB unit_sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp)
 add_executable(ensc_tests ${unit_sources})
 ensc_configure(ensc_tests)
 target_include_directories(ensc_tests PRIVATE .)
-target_link_libraries(ensc_tests PRIVATE ensc_io ensc HDF5::HDF5 GTest::gtest)
+target_link_libraries(ensc_tests PRIVATE ensc_files HDF5::HDF5 GTest::gtest)
 
 # The leak checker is off because Open MPI's own start-up leaks.
 set(test_environment
@@ -25,7 +25,7 @@ function(ensc_test name filter)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${test_environment}" PROCESSORS "${test_RANKS}")
 endfunction()
 
-foreach(suite Kernels Screen Solver Regress Metrics Theory Readers Schedule Rules)
+foreach(suite Kernels Screen Solver Regress Metrics Theory Readers Schedule Rules Options)
   ensc_test(${suite} ${suite}.*)
 endforeach()
 set(by_instruction_set Kernels.*:Screen.*)
@@ -44,8 +44,8 @@ if(ENSC_SANITIZE)
 endif()
 
 # The threads of a solve, under ThreadSanitizer. They use neither MPI nor OpenMP, which it cannot see into.
-add_executable(ensc_race_tests unit/schedule_test.cpp ../src/schedule/client.cpp ../src/schedule/coordinator.cpp
-                               ../src/schedule/workers.cpp)
+add_executable(ensc_race_tests unit/schedule_test.cpp ../src/solve/schedule/client.cpp ../src/solve/schedule/coordinator.cpp
+                               ../src/solve/schedule/workers.cpp)
 ensc_configure(ensc_race_tests)
 target_compile_options(ensc_race_tests PRIVATE -fsanitize=thread -g1)
 target_link_options(ensc_race_tests PRIVATE -fsanitize=thread)

@@ -6,8 +6,11 @@ if(ENSC_GIT_URL)
   FetchContent_Declare(ensc GIT_REPOSITORY ${ENSC_GIT_URL} GIT_TAG main)
   FetchContent_MakeAvailable(ensc)
 else()
-  find_package(ensc REQUIRED)
+  find_package(ensc REQUIRED COMPONENTS files) # the component only for ensc::files
 endif()
 
 add_executable(example example.cpp)
 target_link_libraries(example PRIVATE ensc::ensc)
+
+add_executable(with_files with_files.cpp)
+target_link_libraries(with_files PRIVATE ensc::files)

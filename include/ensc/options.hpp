@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "ensc/journal.hpp"
+
 namespace ensc {
 
 /// The method for ORGEN's small problem. All give the same solution.
@@ -22,12 +24,18 @@ enum class Method { elastic_net, omp };
 
 /// Minimise lambda |c|_1 + (1 - lambda)/2 |c|^2 + gamma/2 |b - A c|^2 for each target b.
 struct Model {
-  double lambda = 0.9;
+  static constexpr double kUsualLambda = 0.9;
+
+  /// If it is unset, cluster() may raise the usual one where nearly parallel points would give very long rows.
+  std::optional<double> lambda;
   std::optional<double> alpha;  ///< gamma, as a multiple (> 1) of the least that gives a nonzero solution
   std::optional<double> gamma;  ///< one gamma for all targets, in place of alpha
   Method method = Method::elastic_net;
   int nonzeros = 10;  ///< entries per row for OMP, and for self-expression with lambda = 0
   SolverOptions solver;
+
+  /// The lambda in force.
+  [[nodiscard]] double l1_ratio() const { return lambda.value_or(kUsualLambda); }
 };
 
 enum class Transform {
@@ -82,10 +90,7 @@ struct ClusterOptions : SolveOptions {
   int max_clusters = 200;  ///< bounds the estimate when `clusters` is unset
   std::optional<Affinity> affinity;
   std::optional<int> eigenvectors;  ///< asks for the plain spectral step, with so many
-  int restarts = 20;                ///< of k-means
-  /// With the default lambda and no alpha or gamma, raise lambda where nearly parallel points would give very long
-  /// rows.
-  bool may_raise_lambda = true;
+  int restarts = 20;                ///< k-means starts so many times
 };
 
 enum class Penalty { elastic_net, min_norm, lp };
@@ -94,7 +99,7 @@ enum class Penalty { elastic_net, min_norm, lp };
 struct RegressOptions {
   Model model;  ///< `nonzeros` serves p = 0; `method` is not used
   Penalty penalty = Penalty::elastic_net;
-  double p = 2;            ///< of Penalty::lp: 0 to infinity
+  double p = 2;            ///< the power in Penalty::lp: 0 to infinity
   bool normalize = false;  ///< scale atoms and targets to unit length
 };
 
@@ -106,7 +111,7 @@ struct Progress {
 
 /// One line about a decision or a doubt. It is valid during the callback only. Like the message of an Error, it
 /// puts the name of an option between backquotes.
-struct Note : std::string_view {
+struct Note {
   enum class Severity { info, warning };
   /// What a program may want to act on.
   enum class Topic {
@@ -125,10 +130,11 @@ struct Note : std::string_view {
 
   };
 
+  std::string_view line;
   Severity severity = Severity::info;
   Topic topic = Topic::other;
 
-  [[nodiscard]] std::string_view text() const { return *this; }
+  [[nodiscard]] std::string_view text() const { return line; }
 };
 
 /// How a job runs. The callbacks are optional, and are called on the calling thread.
@@ -137,6 +143,7 @@ struct RunOptions {
   std::function<void(const Progress&)> on_progress;  ///< rank 0 only
   std::function<void(const Note&)> on_note;          ///< rank 0 only
   std::function<bool()> should_stop;  ///< true on any rank ends the job on all, with Failure::stopped
+  Journal* journal = nullptr;         ///< keeps finished solves, so that a later run can resume
 };
 
 }  // namespace ensc

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "ensc/types.hpp"
 
@@ -65,12 +66,20 @@ class PointsView {
     return pixels;
   }
   [[nodiscard]] Index grid_columns() const { return grid_columns_; }
+  /// The same points with names. Features are then matched by name in predict() and regress().
+  [[nodiscard]] PointsView named(std::vector<std::string> features, std::vector<std::string> points = {}) const {
+    PointsView with_names = *this;
+    with_names.feature_names_ = std::move(features);
+    with_names.point_names_ = std::move(points);
+    return with_names;
+  }
+  [[nodiscard]] const std::vector<std::string>& feature_names() const { return feature_names_; }
+  [[nodiscard]] const std::vector<std::string>& point_names() const { return point_names_; }
+
   /// Nothing for a dense matrix.
   [[nodiscard]] const std::optional<SparseLines>& sparse() const { return sparse_; }
   /// Some rows of a dense matrix.
   [[nodiscard]] Matrix dense_rows(Index first, Index count) const { return dense_rows_(first, count); }
-  /// A copy of the whole of a dense matrix.
-  [[nodiscard]] Matrix view() const { return dense_rows(0, rows_); }
 
  private:
   template <class Owned>
@@ -106,6 +115,8 @@ class PointsView {
   Index rows_;
   Index columns_;
   Index grid_columns_ = 0;
+  std::vector<std::string> feature_names_;
+  std::vector<std::string> point_names_;
   std::shared_ptr<void> copy_;
   std::function<Matrix(Index, Index)> dense_rows_;
   std::optional<SparseLines> sparse_;

@@ -2,10 +2,13 @@
 
 #include <cmath>
 #include <cstdint>
+#include <memory>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "ensc/options.hpp"
+#include "ensc/source.hpp"
 #include "ensc/types.hpp"
 
 // Members marked "own" hold this rank's share: consecutive points, in input order and rank order.
@@ -15,7 +18,7 @@ namespace ensc {
 /// The options that prepared the values, and what they fitted.
 struct FeaturePreparation {
   PrepareOptions options;
-  double total = 0;  ///< of each point, for log-counts
+  double total = 0;  ///< the sum that log-counts gives each point
   /// For each feature of the input, a value becomes (value - offset) * factor. Empty where the transform has none.
   Vector offsets;
   Vector factors;
@@ -26,16 +29,16 @@ struct FeaturePreparation {
 
 /// What was done to the points before they were scaled to unit length.
 struct Preprocessing {
-  Index features = 0;                      ///< of the input
+  Index features = 0;                      ///< how many the input has
   Matrix projection;                       ///< kept features x reduced; empty without `reduce`
-  Vector mean;                             ///< of the projected points; empty without `affine`
+  Vector mean;                             ///< the projected points' mean; empty without `affine`
   double radius = 1;                       ///< their RMS distance from the mean
   std::vector<std::string> feature_names;  ///< empty unless the input names them
 
   FeaturePreparation prepared{};
 
   [[nodiscard]] Index kept_features() const { return prepared.kept.empty() ? features : std::ssize(prepared.kept); }
-  /// Of the points that it gives.
+  /// The dimension of the points that it gives.
   [[nodiscard]] Index dimension() const {
     return (projection.size() > 0 ? projection.cols() : kept_features()) + (mean.size() > 0 ? 1 : 0);
   }
@@ -54,7 +57,21 @@ struct Phase {
   std::vector<PhaseCost> ranks;
 };
 
-struct Coefficients {
+using Attribute = std::variant<Index, double, std::string, std::vector<Index>>;
+using Attributes = std::vector<std::pair<std::string, Attribute>>;
+
+/// What every result records of its job and its input.
+struct JobRecord {
+  std::string command;                   ///< "cluster", "solve", "predict" or "regress"
+  Attributes settings;                   ///< each option as used, by its name
+  std::uint64_t input_identity = 0;      ///< a hash of the input's values
+  std::vector<std::string> point_names;  ///< on rank 0, if the input has any
+  Index grid_columns = 0;                ///< if the points are the pixels of a cube
+  std::vector<Index> feature_shape;      ///< each point's shape, if it was flattened
+  std::vector<Phase> phases;
+};
+
+struct Coefficients : JobRecord {
   Index targets = 0;
   Index atoms = 0;
   Index first = 0;                ///< the first own target
@@ -68,9 +85,7 @@ struct Coefficients {
   Model model;  ///< as used
   Index nonzeros = 0;
   double worst_violation = 0;
-  std::uint64_t input_identity = 0;  ///< a hash of the input's values
   Preprocessing preprocessing;
-  std::vector<Phase> phases;
   bool converged = true;     ///< the worst violation is at most 1e-6
   Index missing_points = 0;  ///< targets with no value in any feature, whose rows are empty
   /// After a local search, violations are measured on a sample and are NaN elsewhere, and `converged` is false.
@@ -94,12 +109,17 @@ struct Exemplars {
 
 /// Points placed among clusters.
 struct Assignment {
-  std::vector<Id> labels;             ///< of all points; -1 is unassigned
+  std::vector<Id> labels;             ///< one for every point; -1 is unassigned
   std::vector<double> distance;       ///< own: to the subspace of the point's cluster; NaN if unassigned
   std::vector<double> next_distance;  ///< own: to the nearest other subspace; NaN if there is none
   Index missing_points = 0;           ///< with no value (NaN) in any feature, or skipped, and so unassigned
   std::vector<double> confidence;     ///< own: from 0 to 1; higher where the label is more likely right
   Index unlike_points = 0;  ///< after predict(): further from the model's points than nearly all of those are
+};
+
+struct Prediction : Assignment, JobRecord {
+  int clusters = 0;           ///< how many the model has
+  bool looks_unlike = false;  ///< more points are unlike the model's than chance explains
 };
 
 /// How a candidate was made.
@@ -133,7 +153,7 @@ enum class Verdict { not_assessed, no_structure, weak, fair, strong };
 /// A coarser or finer clustering.
 struct Level {
   int clusters = 0;
-  std::vector<Id> labels;  ///< of all points
+  std::vector<Id> labels;  ///< one for every point
 };
 
 struct Clustering : Assignment {
@@ -154,7 +174,29 @@ struct Clustering : Assignment {
   Verdict verdict = Verdict::not_assessed;
 };
 
-/// In plain words.
+/// What predict() needs of a clustering. ensc/files.hpp reads one from a stored result.
+struct FittedModel {
+  Preprocessing preprocessing;
+  Model model;
+  Subspaces subspaces;
+  std::shared_ptr<const PointSource> exemplars;  ///< null in a result of format 1, which predicts by its subspaces
+  std::vector<Id> exemplar_labels;
+  std::vector<float> exemplar_confidence;
+};
+
+/// What a job would take.
+struct Estimate {
+  double bytes_per_node = 0;
+  double seconds = 0;
+  double mean_support = 0;     ///< the nonzeros a row, in the last model sampled
+  std::vector<double> alphas;  ///< that the automatic choice may walk through
+};
+
+/// Such as "strong".
+std::string_view name_of(Verdict verdict);
+/// What it means, in plain words.
+std::string_view reason_for(Verdict verdict);
+/// The name, a colon and the reason.
 std::string_view describe(Verdict verdict);
 
 }  // namespace ensc

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -18,6 +19,16 @@ template <class T>
 using MatrixOf = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 using Matrix = MatrixOf<double>;
 using Vector = Eigen::VectorXd;
+
+using Bytes = std::vector<std::byte>;
+
+/// The indices begin <= i < end.
+struct Range {
+  Index begin = 0;
+  Index end = 0;
+  [[nodiscard]] Index size() const { return end - begin; }
+  [[nodiscard]] bool contains(Index index) const { return begin <= index && index < end; }
+};
 
 /// Consecutive rows of a sparse matrix, in CSR form with sorted indices.
 struct SparseRows {

@@ -12,20 +12,18 @@ std::string with_flags(std::string_view message) {
   std::string text(message);
   if (text.find('`') == std::string::npos) return text;
   boost::algorithm::replace_all(text, "`clusters`", "-k");
-  Settings unused;
-  for (const Command& command : commands()) {
-    const OptionGroup options = command.options(unused);
-    for (const auto& option : options.options()) {
-      std::string name = option->long_name();
-      std::ranges::replace(name, '-', '_');
-      boost::algorithm::replace_all(text, fmt::format("`{}`", name), fmt::format("--{}", option->long_name()));
-    }
-  }
+  ClusterOptions clustering;
+  RegressOptions regression;
+  Names names{"threads", "theory", "cube"};
+  for (const OptionTable& table : {table_of(clustering), table_of(regression)})
+    std::ranges::transform(table, std::back_inserter(names), &Option::name);
+  for (const std::string& name : names)
+    boost::algorithm::replace_all(text, fmt::format("`{}`", name), "--" + flag_of(name));
   return text;
 }
 
 std::string with_advice(const Note& note) {
-  std::string text = with_flags(note);
+  std::string text = with_flags(note.text());
   switch (note.topic) {
     case Note::Topic::unclear_count:
       return text + "; --coefficients tries another -k without a new solve";

@@ -1,27 +1,17 @@
-#include "pipeline/cluster.hpp"
 
 #include <fmt/ranges.h>
 
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
-#include "comm/memory.hpp"
-#include "core/model.hpp"
-#include "io/result_reader.hpp"
-#include "job/describe.hpp"
-#include "job/validate.hpp"
-#include "pipeline/estimate.hpp"
-#include "pipeline/solve.hpp"
-#include "points/points.hpp"
+#include "io/input/result_reader.hpp"
+#include "options/describe.hpp"
+#include "options/model.hpp"
+#include "options/settings.hpp"
+#include "options/validate.hpp"
+#include "parallel/memory.hpp"
 
 namespace ensc::cli {
 namespace {
-
-void add_solve(Run& run, Layout& layout, const Input& input, const Coefficients& coefficients) {
-  add_header(layout, run.settings.command, coefficients.phases);
-  run.add_provenance(layout, input);
-  add_coefficients(layout, coefficients);
-  add_self_expression(layout, coefficients);
-}
 
 void say_estimate(Run& run, const Estimate& estimate) {
   Console answer(run.comm.is_root(), false);
@@ -48,35 +38,13 @@ std::string origin_of_labels(const Clustering& clustering, const ClusterOptions&
 Coefficients read_solved(Run& run, ClusterOptions& options, InputRequest& request) {
   Coefficients solved;
   run.comm.together([&] {
-    const ResultReader result(run.settings.result);
+    const ResultReader result(run.settings.result, request.opened);
     solved = result.coefficients(run.comm);
     result.complete(request);
-    const auto* subsolver = std::ranges::find(kSubsolverNames, result.text("subsolver"));
-    if (subsolver != kSubsolverNames.end())
-      options.model.solver.subsolver = static_cast<Subsolver>(subsolver - kSubsolverNames.begin());
   });
-  const auto adopt = [&](const char* name, auto& option, const auto& stored) {
-    if (run.settings.given.contains(name) && option != stored) {
-      refuse("--{} contradicts the settings of {}, which `ensc inspect` shows; leave it out, or solve again", name,
-             run.settings.result);
-    }
-    option = stored;
-  };
-  adopt("lambda", options.model.lambda, solved.model.lambda);
-  adopt("alpha", options.model.alpha, solved.model.alpha);
-  adopt("gamma", options.model.gamma, solved.model.gamma);
-  adopt("method", options.model.method, solved.model.method);
-  adopt("nonzeros", options.model.nonzeros, solved.model.nonzeros);
-  adopt("search", options.search, solved.search);
-  const PrepareOptions& prepared = solved.preprocessing.prepared.options;
-  adopt("transform", options.prepare.transform, prepared.transform);
-  adopt("top-features", options.prepare.top_features, prepared.top_features);
-  adopt("smooth", options.prepare.smooth, prepared.smooth);
-  adopt("missing", options.prepare.missing, prepared.missing);
-  adopt("affine", options.affine, solved.preprocessing.mean.size() > 0);
   options.reduce =
       static_cast<int>(reduced_width(options.reduce, solved.targets, solved.preprocessing.kept_features()));
-  adopt("reduce", options.reduce, static_cast<int>(solved.preprocessing.projection.cols()));
+  adopt_settings(table_of(options), solved.settings, run.settings.given, run.settings.result);
   return solved;
 }
 
@@ -84,21 +52,19 @@ Coefficients read_solved(Run& run, ClusterOptions& options, InputRequest& reques
 
 void run_cluster(Run& run) {
   ClusterOptions options = run.settings.options;
-  options.may_raise_lambda = !run.settings.given.contains("lambda");
+
   std::optional<Coefficients> solved;
   InputRequest request = run.settings.input;
   if (!run.settings.result.empty()) solved = read_solved(run, options, request);
   validate(options);
   const Input input = run.open(request);
-  Job& job = run.begin();
-  if (run.settings.dry_run) return say_estimate(run, estimate_job(job, *input.source, options, true));
-  const Clustering clustering = cluster_points(job, *input.source, options, std::move(solved));
-  Layout layout(run.comm);
-  add_solve(run, layout, input, clustering.coefficients);
-  add_clustering(layout, clustering);
-  add_options(layout, options);
-  add_geometry(layout, *input.source, clustering.labels);
-  run.publish(layout, clustering);
+  run.begin();
+  if (run.settings.dry_run)
+    return say_estimate(run, estimate(run.comm.handle(), *input.source, options, run.options));
+  const Clustering clustering = cluster(run.comm.handle(), *input.source, options, run.options, std::move(solved));
+  Layout layout = layout_of(run.comm, clustering);
+  run.publish(layout, &input, clustering);
+
   const Candidate& chosen = clustering.candidates[clustering.chosen];
   say_coefficients(
       run.console, clustering.coefficients,
@@ -114,13 +80,13 @@ void run_solve(Run& run) {
   const SolveOptions& options = run.settings.options;
   validate(options);
   const Input input = run.open(run.settings.input);
-  Job& job = run.begin();
-  if (run.settings.dry_run) return say_estimate(run, estimate_job(job, *input.source, run.settings.options, false));
-  const Coefficients coefficients = solve_points(job, *input.source, options);
-  Layout layout(run.comm);
-  add_solve(run, layout, input, coefficients);
-  add_options(layout, options);
-  run.publish(layout);
+  run.begin();
+  if (run.settings.dry_run)
+    return say_estimate(run, estimate(run.comm.handle(), *input.source, options, run.options));
+  const Coefficients coefficients = solve(run.comm.handle(), *input.source, options, run.options);
+  Layout layout = layout_of(run.comm, coefficients);
+  run.publish(layout, &input);
+
   say_coefficients(run.console, coefficients, describe(coefficients.model));
   say_missing(run.console, coefficients.missing_points);
   say_ending(run, coefficients.phases);

@@ -5,19 +5,9 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <filesystem>
 
 namespace ensc::cli {
 namespace {
-
-bool log_is_on_terminal() {
-  if (isatty(STDERR_FILENO) != 0) return true;
-  if (std::getenv("OMPI_COMM_WORLD_RANK") == nullptr) return false;
-  // mpirun gives its ranks a pipe, so ask where its own messages go.
-  std::error_code ignored;
-  const std::string device = std::filesystem::read_symlink(fmt::format("/proc/{}/fd/2", getppid()), ignored);
-  return device.starts_with("/dev/pts/") || device.starts_with("/dev/tty");
-}
 
 /// A closed pipe must not end a long job, so failures are ignored.
 void emit(std::FILE* stream, const std::string& text) {
@@ -48,7 +38,7 @@ Console::Console(bool is_root, bool quiet, bool summary_in_log)
     : is_root_(is_root),
       speaks_(is_root && !quiet),
       summary_in_log_(summary_in_log),
-      on_terminal_(log_is_on_terminal()) {}
+      on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 void Console::clear_bar() {
   if (bar_shown_) emit(stderr, "\r\033[K");

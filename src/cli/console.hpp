@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/stopwatch.hpp"
+#include "base/stopwatch.hpp"
 #include "ensc/options.hpp"
 
 namespace ensc::cli {

@@ -1,12 +1,11 @@
-#include "pipeline/evaluate.hpp"
 
 #include <nlohmann/json.hpp>
 #include <numbers>
 
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
-#include "comm/partition.hpp"
-#include "io/result_reader.hpp"
+#include "io/input/result_reader.hpp"
+#include "parallel/partition.hpp"
 
 namespace ensc::cli {
 namespace {
@@ -80,7 +79,7 @@ void run_evaluate(Run& run) {
   InputRequest request = run.settings.input;
   StoredResult stored;
   run.comm.together([&] {
-    const ResultReader result(run.settings.result);
+    const ResultReader result(run.settings.result, request.opened);
     result.complete(request);
     stored.input_identity = result.input_identity();
     if (result.has("labels")) stored.labels = result.labels();
@@ -90,7 +89,8 @@ void run_evaluate(Run& run) {
                                            Partition(run.comm, stored.coefficients->targets).mine());
   });
   const Input input = run.open(request);
-  const Evaluation found = evaluate(run.comm, *input.source, *input.truth, stored, run.settings.theory);
+  const Evaluation found =
+      evaluate(run.comm.handle(), *input.source, *input.truth, stored, run.settings.theory, run.options);
   // The answer is the point of this command, so --quiet does not hide it.
   Console answer(run.comm.is_root(), false);
   run.settings.json ? answer.say(as_json(found, *input.truth)) : say_evaluation(answer, found, *input.truth);

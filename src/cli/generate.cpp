@@ -1,7 +1,7 @@
-#include "budget/budget.hpp"
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
-#include "comm/partition.hpp"
+#include "parallel/memory.hpp"
+#include "parallel/partition.hpp"
 
 namespace ensc::cli {
 
@@ -9,8 +9,7 @@ void run_generate(Run& run) {
   const GenerateOptions& options = run.settings.generate;
   validate(options);
   const Range mine = Partition(run.comm, options.points()).mine();
-  require_memory(run.comm, budget::generated(mine.size(), options.dimension, options.features),
-                 "ask for less data, or use more nodes");
+  require_memory(run.comm, generating_need(options, mine.size()), "ask for less data, or use more nodes");
   run.begin();
   Generated data;
   run.comm.together([&] { data = generate(options, mine); });

@@ -1,9 +1,7 @@
 #include "cli/advice.hpp"
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
-#include "data/copies.hpp"
-#include "io/result_reader.hpp"
-#include "points/dominance.hpp"
+#include "io/input/result_reader.hpp"
 
 namespace ensc::cli {
 namespace {
@@ -36,20 +34,14 @@ void list(Console& console, std::string_view title, const std::vector<std::strin
 void inspect_points(Run& run) {
   Input input;
   run.comm.together([&] { input = open_input(run.settings.input); });
+  for (const std::string& warning : input.warnings) run.console.warn(warning);
   run.console.say("cluster would read " + input.description);
   if (input.truth)
     run.console.say(fmt::format("{} has {} classes, and {} missing labels", run.settings.input.truth,
                                 input.truth->names.size(), std::ranges::count(input.truth->classes, -1)));
-  const Points points =
-      load_points(run.comm, *input.source, SolveOptions(), budget::census(input.source->points()));
-  const Census census = take_census(run.comm, points.atoms);
-  run.console.say(fmt::format("it would hold them as {}{}: {}", points.atoms.is_sparse() ? "sparse " : "",
-                              name_of(points.atoms.type), census.describe()));
-  say_missing(run.console, std::ssize(points.missing));
-  if (const std::string swamping = describe_swamping_feature(points, *input.source); !swamping.empty())
-    run.console.say(with_flags(swamping));
-  if (const std::string advice = suggest_transform(points, *input.source); !advice.empty())
-    run.console.say(with_flags(advice));
+  RunOptions options = run.options;
+  options.on_note = [&](const Note& note) { run.console.say(with_flags(note.text())); };
+  say_missing(run.console, inspect(run.comm.handle(), *input.source, options));
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include "cli/help.hpp"
 #include "cli/parse.hpp"
 #include "cli/signals.hpp"
-#include "comm/runtime.hpp"
+#include "parallel/runtime.hpp"
 
 namespace ensc::cli {
 namespace {

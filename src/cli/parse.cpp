@@ -7,10 +7,10 @@
 #include <fstream>
 #include <sstream>
 
+#include "base/fail.hpp"
 #include "cli/advice.hpp"
 #include "cli/options.hpp"
-#include "core/fail.hpp"
-#include "job/idle_options.hpp"
+#include "options/settings.hpp"
 
 namespace ensc::cli {
 namespace {
@@ -51,7 +51,7 @@ po::parsed_options read_config(const std::string& path, const OptionGroup& optio
     if (key.starts_with("\xEF\xBB\xBF")) key.erase(0, 3);  // a byte order mark
     std::ranges::replace(key, '_', '-');                   // as the result's attributes spell them
     const po::option_description* known =
-        options.find_nothrow(key.size() == 1 && key != "p" ? "-" + key : key, false);
+        options.find_nothrow(key.size() == 1 && key != "p" ? fmt::format("-{}", key) : key, false);
     if (known == nullptr || key == "config")
       refuse("{} sets '{}', which is not an option of this command; write lines of name = value, in UTF-8", path,
              key);
@@ -90,6 +90,7 @@ void store_options(const Command& command, std::span<const std::string> argument
   po::store(parsed, values);
   if (values.count("config") > 0) {
     const auto path = values["config"].as<std::string>();
+    settings.input.opened.remember(path);
     try {
       po::store(read_config(path, options, values), values);
     } catch (const po::error& error) {
@@ -97,21 +98,11 @@ void store_options(const Command& command, std::span<const std::string> argument
     }
   }
   po::notify(values);
-  for (const auto& [name, value] : values) {
+  for (const auto& [flag, value] : values) {
+    std::string name = flag;
+    std::ranges::replace(name, '-', '_');
     if (!value.defaulted()) settings.given.insert(name);
   }
-}
-
-void check_for_idle_options(Settings& settings) {
-  GivenOptions given;
-  for (std::string name : settings.given) {
-    std::ranges::replace(name, '-', '_');
-    given.insert(name);
-  }
-  for (const std::string& warning : settings.command == "regress"
-                                        ? check_idle_options(settings.regress, given)
-                                        : check_idle_options(settings.options, given, !settings.result.empty()))
-    settings.warnings.push_back(with_flags(warning));
 }
 
 void check_output_name(const std::string& output) {
@@ -140,22 +131,28 @@ void complete(const Command& command, Settings& settings) {
     settings.output = std::filesystem::path(settings.input.file).stem().string() +
                       (command.name == "cluster" ? ".clusters.h5" : ".solved.h5");
   }
-  if (command.name != "cluster" && settings.given.contains("alpha") && !settings.options.model.alpha) {
+  if (command.name != "cluster" && settings.given.contains("alpha") && !settings.options.model.alpha &&
+      !settings.regress.model.alpha) {
     refuse(
         "--alpha auto needs a number of clusters to judge by, so only `ensc cluster` takes it; give a number, such "
         "as 50");
   }
   if (settings.given.contains("threads") && (settings.threads < 1 || settings.threads > 1024))
     refuse("--threads must lie between 1 and 1024, not {}", settings.threads);
-  if (settings.given.contains("time-limit") && !(settings.time_limit > 0))
+  if (settings.given.contains("time_limit") && !(settings.time_limit > 0))
     refuse("--time-limit must be a positive number of seconds");
   if (!settings.input.cube.empty() && !settings.input.points.empty())
     refuse("--cube and --points both say where the points are; give one of them");
   if (!settings.input.ignored_label.empty() && settings.input.truth.empty()) refuse("--ignore-label needs --truth");
   if (settings.dry_run && !settings.result.empty())
     refuse("--dry-run foresees a solve, which --coefficients skips; give one of them");
-  settings.regress.model = settings.options.model;
-  check_for_idle_options(settings);
+  OptionTable table = command.table(settings);
+  for (Option& option : table) {
+    if (!settings.result.empty() && option.effect == Option::Effect::speed)
+      option.idle = "where no elastic net is solved";
+  }
+  for (const std::string& warning : check_idle_options(table, settings.given))
+    settings.warnings.push_back(with_flags(warning));
   check_output_name(settings.output);
 }
 

@@ -1,8 +1,8 @@
-#include "pipeline/regress.hpp"
 
 #include "cli/commands.hpp"
 #include "cli/summary.hpp"
-#include "job/validate.hpp"
+#include "options/describe.hpp"
+#include "options/validate.hpp"
 
 namespace ensc::cli {
 
@@ -12,17 +12,19 @@ void run_regress(Run& run) {
   InputRequest request = run.settings.input;
   request.other_than = run.settings.targets;
   const Input atoms = run.open(request);
-  request = {request.file, run.settings.targets, atoms.points, "", atoms.source->features(), true};
-  if (!atoms.feature_type.empty()) request.usual_feature_type = atoms.feature_type;
+  request.other_than.clear();
+  request.dataset = run.settings.targets;
+  request.points = atoms.used.points;
+  request.features = atoms.source->features();
+  request.one_vector_is_a_point = true;
   const Input targets = run.open(request);
-  const Coefficients coefficients = regress_targets(run.begin(), *atoms.source, *targets.source, options);
-  Layout layout(run.comm);
-  add_header(layout, "regress", coefficients.phases);
-  run.add_provenance(layout, atoms);
-  add_coefficients(layout, coefficients);
-  add_options(layout, options);
-  layout.attributes("/", {{"targets", targets.dataset}});
-  run.publish(layout);
+  run.begin();
+  const Coefficients coefficients =
+      regress(run.comm.handle(), *atoms.source, *targets.source, options, run.options);
+  Layout layout = layout_of(run.comm, coefficients);
+  layout.attributes("/", {{"targets", targets.used.dataset}});
+  run.publish(layout, &atoms);
+
   say_coefficients(run.console, coefficients, describe(options));
   say_missing(run.console, coefficients.missing_points);
   say_ending(run, coefficients.phases);

@@ -2,9 +2,9 @@
 
 #include "cli/console.hpp"
 #include "cli/settings.hpp"
-#include "io/checkpoint.hpp"
-#include "io/output_path.hpp"
-#include "job/job.hpp"
+#include "ensc/ensc.hpp"
+#include "io/output/checkpoint.hpp"
+#include "io/output/output_path.hpp"
 #include "results/result_file.hpp"
 
 namespace ensc::cli {
@@ -16,18 +16,15 @@ class Run {
 
   const Settings& settings;
   Console console;
+  RunOptions options;  ///< for the library; begin() adds the journal
   Communicator comm;
 
   /// Opens an input, and logs how it is read.
   Input open(const InputRequest& request);
-
   /// Checks the outputs and opens the checkpoint, before the long work.
-  Job& begin();
-
-  /// Records where the data came from and how the job ran.
-  void add_provenance(Layout& layout, const Input& input);
+  void begin();
   /// Makes the outputs appear, then removes the checkpoint.
-  void publish(Layout& layout, const Assignment& assignment = {});
+  void publish(Layout& layout, const Input* input = nullptr, const Assignment& assignment = {});
 
   /// The error to report for a stop on request: status 75 only if a new run would start further on.
   [[nodiscard]] Error explain_stop() const;
@@ -36,17 +33,13 @@ class Run {
   [[nodiscard]] double write_seconds() const { return write_seconds_; }
 
  private:
-  void compare_copies(const PointSource& source);
-  void add_files(Layout& layout, const Input& input) const;
   [[nodiscard]] bool out_of_time() const { return settings.time_limit > 0 && seconds() > settings.time_limit; }
 
   const Stopwatch& since_start_;
-  Journal no_journal_;
+
   std::optional<Checkpoint> checkpoint_;
   std::optional<OutputPath> output_;
   std::optional<OutputPath> labels_out_;
-  std::optional<Job> job_;
-  std::vector<std::string> point_names_;  // on rank 0
   double write_seconds_ = 0;
 };
 

@@ -3,15 +3,15 @@
 #include <set>
 
 #include "ensc/options.hpp"
-#include "io/input.hpp"
-#include "synthetic/generate.hpp"
+#include "io/input/input.hpp"
+#include "points/source/generate.hpp"
 
 namespace ensc::cli {
 
 /// Everything that a command line and its configuration file ask for.
 struct Settings {
   std::string command;
-  std::set<std::string> given;  ///< the options that the user set
+  std::set<std::string> given;  ///< the options that the user set, with underscores
 
   InputRequest input;
   std::string output;
@@ -20,7 +20,7 @@ struct Settings {
   std::string targets;
   std::string config;
 
-  ClusterOptions options;  ///< `solve` and `regress` use their part of it
+  ClusterOptions options;  ///< `solve` and `predict` use their part of it
   RegressOptions regress;
   GenerateOptions generate;
   bool theory = false;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/run.hpp"
-#include "metrics/scores.hpp"
+#include "ensc/evaluation.hpp"
 
 // The lines that end a run.
 namespace ensc::cli {

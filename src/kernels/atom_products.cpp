@@ -1,6 +1,6 @@
 #include "kernels/atom_products.hpp"
 
-#include "core/sparse.hpp"
+#include "base/sparse.hpp"
 #include "kernels/sparse.hpp"
 
 namespace ensc {
@@ -32,9 +32,9 @@ class SparseAxes {
     const Index rank = std::min(width, rows_.rows());
     basis_ = random_matrix(rows_.rows(), width, Random(0));
     basis_.rightCols(width - rank).setZero();
-    for (int i = 0; i < kAxisIterations; ++i)
-      basis_.leftCols(rank) = orthonormalized(sparse_times(rows_, sparse_times(columns_, basis_)).leftCols(rank));
-    images_ = sparse_times(rows_, sparse_times(columns_, basis_));
+    const auto apply = [&](const Matrix& basis) { return sparse_times(rows_, sparse_times(columns_, basis)); };
+    basis_ = iterate_subspace(std::move(basis_), rank, kAxisIterations, apply);
+    images_ = apply(basis_);
     const Eigenpairs small = symmetric_eigenpairs(column_products(basis_, images_));
     energies_ = small.values.head(count).cwiseMax(0);
     const Vector inverse =
@@ -54,7 +54,7 @@ class SparseAxes {
   SparseRows columns_;
   std::vector<Id> used_;
   Matrix basis_;
-  Matrix images_;  // of the basis, under rows * rows'
+  Matrix images_;  // rows * rows' * basis_
   Vector energies_;
   Matrix turn_;
 };

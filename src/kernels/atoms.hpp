@@ -49,6 +49,8 @@ struct CoarseVector {
 /// A view of vectors kept in a narrow type: atom i is scales[i] times row i of the data, which is dense or sparse.
 struct Atoms {
   static constexpr double kLongestShortRow = 32767;
+  /// How many atoms ahead to prefetch, in a loop that reads each once.
+  static constexpr std::int64_t kPrefetchAhead = 6;
 
   const void* data = nullptr;
   Stored type = Stored::float64;

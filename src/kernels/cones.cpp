@@ -1,7 +1,5 @@
 #include "kernels/cones.hpp"
 
-#include "core/slacks.hpp"
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cones.cpp"
 #include <hwy/foreach_target.h>
@@ -15,8 +13,11 @@ namespace ensc::kernels::HWY_NAMESPACE {
 ConePairs cones_met(const float* ones, const float* others, std::int64_t dimension) {
   constexpr auto d = kTag<float>;
   constexpr int together = 8;
-  const auto margin = hn::Set(
-      d, static_cast<float>(static_cast<double>(dimension + slack::kConeTestSteps) * slack::kConeTestPerStep));
+  // Exactness depends on this margin. A float32 product of two unit axes errs by at most 6e-8 per dimension. The
+  // test allows twice that, and as much again for the further steps: the sines, the cosines and their sum.
+  constexpr double per_step = 1.2e-7;
+  constexpr int further_steps = 16;
+  const auto margin = hn::Set(d, static_cast<float>(static_cast<double>(dimension + further_steps) * per_step));
   ConePairs met{};
   for (std::int64_t lane = 0; lane < Cones::kCount; lane += kLanes<float>) {
     const auto other = [&](std::int64_t row) HWY_ATTR { return hn::Load(d, others + row * Cones::kCount + lane); };

@@ -54,8 +54,9 @@ void reflect(const Reflections& reflections, Matrix& rows) {
 
 Eigenpairs principal_axes(const Matrix& rows, Index count, int iterations) {
   const Index width = std::min(round_up(count + 4, 8), rows.cols());
-  Matrix basis = random_matrix(rows.cols(), width, Random(0));
-  for (int i = 0; i < iterations; ++i) basis = orthonormalized(column_products(rows, product(rows, basis)));
+  const Matrix basis =
+      iterate_subspace(random_matrix(rows.cols(), width, Random(0)), width, iterations,
+                       [&](const Matrix& columns) { return column_products(rows, product(rows, columns)); });
   const Matrix projected = product(rows, basis);
   const Eigenpairs small = symmetric_eigenpairs(column_products(projected, projected));
   return {small.values.head(count).cwiseMax(0) / static_cast<double>(rows.rows()),

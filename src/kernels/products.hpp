@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/linalg.hpp"
-#include "core/range.hpp"
+#include "base/linalg.hpp"
+#include "base/range.hpp"
 #include "ensc/types.hpp"
 #include "kernels/atoms.hpp"
 #include "kernels/dense.hpp"

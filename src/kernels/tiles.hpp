@@ -42,8 +42,8 @@ struct Probe {
   std::array<float, kDepths> tail_weights{};
   std::array<float, kMostFloats> floats{};
   float* peaks = nullptr;             ///< by tile: takes the largest bound, if there are codes and all are read
-  float* bounds = nullptr;            ///< of the hits
-  std::int32_t* positions = nullptr;  ///< of the hits
+  float* bounds = nullptr;            ///< the hits' bounds
+  std::int32_t* positions = nullptr;  ///< the hits' places
   std::int64_t hit_count = 0;
   std::int64_t hit_limit = 0;  ///< both arrays have room for 2 * kTileAtoms more than this
 };

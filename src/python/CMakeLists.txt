@@ -30,7 +30,7 @@ foreach(source ${sources})
 endforeach()
 
 if(pybind11_FOUND)
-  pybind11_add_module(ensc_engine NO_EXTRAS arrays.cpp module.cpp options.cpp)
+  pybind11_add_module(ensc_engine NO_EXTRAS arrays.cpp module.cpp)
   ensc_configure(ensc_engine)
   target_link_libraries(ensc_engine PRIVATE ensc)
   target_link_options(ensc_engine PRIVATE LINKER:--exclude-libs,ALL) # other modules may hold their own Eigen or fmt

@@ -2,7 +2,7 @@
 
 #include <pybind11/stl.h>
 
-#include "core/sources.hpp"
+#include "points/source/in_memory.hpp"
 
 namespace ensc::python {
 namespace {
@@ -42,7 +42,7 @@ Points dense_points(const py::buffer& values, Index grid_columns) {
     return PointsView(Eigen::Map<const MatrixOf<T>, 0, PointsView::Strides>(numbers, buffer->shape[0],
                                                                             buffer->shape[1], strides));
   });
-  return {{buffer}, view.as_pixels(grid_columns), {}};
+  return {{buffer}, view.as_pixels(grid_columns)};
 }
 
 Points sparse_points(const py::buffer& offsets, const py::buffer& indices, const py::buffer& values, bool by_point,
@@ -51,7 +51,7 @@ Points sparse_points(const py::buffer& offsets, const py::buffer& indices, const
                             std::make_shared<py::buffer_info>(values.request())};
   SparseLines lines{by_point, reader_of<Index>(offsets.request())(0, 1 + (by_point ? rows : columns)),
                     reader_of<Index>(*buffers[0]), reader_of<double>(*buffers[1])};
-  return {buffers, PointsView(std::move(lines), rows, columns), {}};
+  return {buffers, PointsView(std::move(lines), rows, columns)};
 }
 
 Gathered gather_result(const Layout& layout) {

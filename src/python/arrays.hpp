@@ -17,7 +17,6 @@ namespace py = pybind11;
 struct Points {
   std::vector<std::shared_ptr<py::buffer_info>> buffers;
   PointsView view;
-  std::vector<std::string> feature_names;
 };
 
 Points dense_points(const py::buffer& values, Index grid_columns);
@@ -50,7 +49,10 @@ class PythonStore final : public ResultStore {
   [[nodiscard]] std::string text(const char* attribute) const override {
     return call<std::string>("text", attribute);
   }
-  [[nodiscard]] Matrix values(const std::string& path) const override { return points(path).view.view(); }
+  [[nodiscard]] Matrix values(const std::string& path) const override {
+    const PointsView& view = points(path).view;
+    return view.dense_rows(0, view.rows());
+  }
   [[nodiscard]] std::vector<std::string> strings(const std::string& path) const override;
   [[nodiscard]] std::unique_ptr<PointSource> rows(const std::string& path) const override;
 

@@ -1,16 +1,10 @@
-#include <fmt/ranges.h>
 #include <pybind11/stl.h>
 
-#include "core/scope_exit.hpp"
-#include "core/stopwatch.hpp"
-#include "job/describe.hpp"
-#include "library/run_job.hpp"
-#include "pipeline/cluster.hpp"
-#include "pipeline/predict.hpp"
-#include "pipeline/regress.hpp"
-#include "pipeline/solve.hpp"
+#include "base/scope_exit.hpp"
+#include "base/stopwatch.hpp"
+#include "ensc/ensc.hpp"
+#include "options/settings.hpp"
 #include "python/arrays.hpp"
-#include "python/options.hpp"
 #include "results/result_file.hpp"
 
 namespace ensc::python {
@@ -32,8 +26,8 @@ py::tuple to_python(Gathered result) {
 
 /// Runs a job without the interpreter's lock. `run` is an ensc.engine.Run. What its methods or a signal handler
 /// raise stops the job on all ranks, and is raised again.
-py::tuple run_released(const py::object& run, const std::string& settings,
-                       const std::function<Gathered(Job&)>& work) {
+template <class Work>
+py::tuple run_released(const py::object& run, Work work) {
   std::exception_ptr raised;
   const auto in_python = [&](const auto& action) {
     const py::gil_scoped_acquire lock;
@@ -50,7 +44,7 @@ py::tuple run_released(const py::object& run, const std::string& settings,
                            },
                            [&](const Note& note) {
                              in_python([&] {
-                               run.attr("note")(py::bytes(note.data(), note.size()),
+                               run.attr("note")(py::bytes(note.text().data(), note.text().size()),
                                                 note.severity == Note::Severity::warning);
                              });
                            },
@@ -67,7 +61,9 @@ py::tuple run_released(const py::object& run, const std::string& settings,
   try {
     const py::gil_scoped_release unlocked;
     const ScopeExit releaser(release_threads);
-    result = run_job(handle ? Communicator::from_integer(*handle) : MPI_COMM_NULL, options, settings, work);
+    MPI_Comm comm = handle ? Communicator::from_integer(*handle) : MPI_COMM_NULL;
+    const auto found = work(comm, options);
+    result = gather_result(layout_of(Communicator(comm, {1, {}, {}, {}}), found));
   } catch (const Error&) {
     if (!raised) throw;
   }
@@ -75,64 +71,54 @@ py::tuple run_released(const py::object& run, const std::string& settings,
   return to_python(std::move(result));
 }
 
-std::unique_ptr<PointSource> named_source(const Job& job, const Points& points, const char* name = "X") {
-  std::unique_ptr<PointSource> source = shared_source(job, points.view, name);
-  source->feature_names = points.feature_names;
-  if (!job.comm.agree_on(std::hash<std::string>()(fmt::format("{}", points.feature_names))))
-    refuse("the columns of {} differ between ranks; give every rank the same", name);
-  return source;
+/// Options as text, by their names in the library.
+using Given = std::map<std::string, std::string>;
+
+/// Options without effect become warnings of the run.
+template <class Options>
+Options options_from(const Given& given, const py::object& run) {
+  Options options;
+  const OptionTable table = table_of(options);
+  GivenOptions names;
+  for (const auto& [name, text] : given) option_named(table, *names.insert(name).first).set(text);
+  for (const std::string& warning : check_idle_options(table_of(options), names))
+    run.attr("note")(py::bytes(warning), true);
+  return options;
 }
 
-Layout layout_of(const Job& job, const char* command, const Coefficients& coefficients) {
-  Layout layout(job.comm);
-  add_header(layout, command, coefficients.phases);
-  add_coefficients(layout, coefficients);
-  return layout;
+template <class Options>
+std::vector<std::string> option_names() {
+  Options options;
+  std::vector<std::string> names;
+  std::ranges::transform(table_of(options), std::back_inserter(names), &Option::name);
+  return names;
 }
 
-py::tuple cluster(const Points& points, const ClusterOptions& options, const py::object& run) {
-  return run_released(run, all_settings(options), [&](Job& job) {
-    const auto source = named_source(job, points);
-    const Clustering clustering = cluster_points(job, *source, options);
-    Layout layout = layout_of(job, "cluster", clustering.coefficients);
-    add_self_expression(layout, clustering.coefficients);
-    add_clustering(layout, clustering);
-    add_options(layout, options);
-    add_geometry(layout, *source, clustering.labels);
-    return gather_result(layout);
+py::tuple cluster(const Points& points, const Given& given, const py::object& run) {
+  const auto options = options_from<ClusterOptions>(given, run);
+  return run_released(
+      run, [&](MPI_Comm comm, const RunOptions& how) { return ensc::cluster(comm, points.view, options, how); });
+}
+
+py::tuple solve(const Points& points, const Given& given, const py::object& run) {
+  const auto options = options_from<SolveOptions>(given, run);
+  return run_released(
+      run, [&](MPI_Comm comm, const RunOptions& how) { return ensc::solve(comm, points.view, options, how); });
+}
+
+py::tuple regress(const Points& atoms, const Points& targets, const Given& given, const py::object& run) {
+  const auto options = options_from<RegressOptions>(given, run);
+  return run_released(run, [&](MPI_Comm comm, const RunOptions& how) {
+    return ensc::regress(comm, atoms.view, targets.view, options, how);
   });
 }
 
-py::tuple solve(const Points& points, const SolveOptions& options, const py::object& run) {
-  return run_released(run, describe(options), [&](Job& job) {
-    const Coefficients coefficients = solve_points(job, *named_source(job, points), options);
-    return gather_result(layout_of(job, "solve", coefficients));
-  });
-}
-
-py::tuple regress(const Points& atoms, const Points& targets, const RegressOptions& options,
-                  const py::object& run) {
-  return run_released(run, all_settings(options), [&](Job& job) {
-    const auto dictionary = named_source(job, atoms, "`atoms`");
-    const Coefficients coefficients =
-        regress_targets(job, *dictionary, *named_source(job, targets, "`targets`"), options);
-    return gather_result(layout_of(job, "regress", coefficients));
-  });
-}
-
-py::tuple predict(const Points& points, py::object stored, Missing missing, const py::object& run) {
+py::tuple predict(const Points& points, py::object stored, const Given& given, const py::object& run) {
   const PythonStore store(std::move(stored));
   FittedModel model = read_fitted_model(store);
-  model.preprocessing.prepared.options.missing = missing;
+  model.preprocessing.prepared.options.missing = options_from<SolveOptions>(given, run).prepare.missing;
   return run_released(
-      run, describe(model.model) + store.text("input_identity") + (missing == Missing::skip ? "skip" : ""),
-      [&](Job& job) {
-        const std::span namings(&points.feature_names, points.feature_names.empty() ? 0 : 1);
-        const Prediction prediction = predict_points(job, *named_source(job, points), model, namings);
-        Layout layout(job.comm);
-        add_assignment(layout, prediction);
-        return gather_result(layout);
-      });
+      run, [&](MPI_Comm comm, const RunOptions& how) { return ensc::predict(comm, points.view, model, how); });
 }
 
 void translate(
@@ -150,8 +136,14 @@ void translate(
 PYBIND11_MODULE(_engine, module) {  // NOLINT: the macro's own code
   namespace python = ensc::python;
   pybind11::register_local_exception_translator(python::translate);
-  python::bind_options(module);
-  pybind11::class_<python::Points>(module, "Points").def_readwrite("feature_names", &python::Points::feature_names);
+  module.attr("options") =
+      std::map<std::string, std::vector<std::string>>{{"cluster", python::option_names<ensc::ClusterOptions>()},
+                                                      {"solve", python::option_names<ensc::SolveOptions>()},
+                                                      {"regress", python::option_names<ensc::RegressOptions>()}};
+  pybind11::class_<python::Points>(module, "Points")
+      .def("name_features", [](python::Points& points, std::vector<std::string> names) {
+        points.view = points.view.named(std::move(names));
+      });
   module.def("dense_points", python::dense_points).def("sparse_points", python::sparse_points);
   module.def("cluster", python::cluster)
       .def("solve", python::solve)

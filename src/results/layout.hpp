@@ -2,13 +2,11 @@
 
 #include <variant>
 
-#include "comm/communicator.hpp"
+#include "ensc/results.hpp"
 #include "ensc/types.hpp"
+#include "parallel/communicator.hpp"
 
 namespace ensc {
-
-using Attribute = std::variant<Index, double, std::string, std::vector<Index>>;
-using Attributes = std::vector<std::pair<std::string, Attribute>>;
 
 /// A type of array element.
 struct Element {
@@ -76,13 +74,19 @@ class Layout {
   /// A CSR group in AnnData's layout.
   void own(const std::string& path, const SparseRows& rows, Index columns);
 
+  /// The same for a matrix that all ranks hold.
+  void whole(const std::string& path, const SparseRows& rows, Index columns) {
+    own(path, comm_.is_root() ? rows : *keep(std::vector<SparseRows>(1)), columns);
+  }
+
   /// A dataset of rank 0's values, which are copied.
   template <class T>
   void whole(const std::string& path, std::vector<T> values, std::optional<Index> columns = {}) {
     const Index rows = comm_.is_root() ? std::ssize(values) / std::max<Index>(columns.value_or(1), 1) : 0;
     own_rows(path, keep(std::move(values)), rows, columns);
   }
-  void whole(const std::string& path, const Matrix& rows) {
+  template <class T>
+  void whole(const std::string& path, const MatrixOf<T>& rows) {
     whole(path, std::vector(rows.data(), rows.data() + rows.size()), rows.cols());
   }
   void whole(const std::string& path, const Vector& values) {

@@ -1,6 +1,6 @@
 #include "results/result_file.hpp"
 
-#include "core/model.hpp"
+#include "results/fields.hpp"
 
 namespace ensc {
 namespace {
@@ -18,39 +18,21 @@ std::string method_of(const Candidate& candidate) {
   return names.at(static_cast<std::size_t>(candidate.cutting));
 }
 
-void add_preparation(Layout& layout, const FeaturePreparation& prepared) {
-  const PrepareOptions& options = prepared.options;
-  layout.attributes("/", {{"transform", name_of(options.transform)},
-                          {"top_features", Index{options.top_features}},
-                          {"smooth", Index{options.smooth}},
-                          {"missing", options.missing == Missing::skip ? "skip" : "refuse"}});
-  if (options.transform == Transform::log_counts) layout.attributes("/", {{"count_total", prepared.total}});
-  if (prepared.unit_rows) layout.attributes("/", {{"unit_rows", Index{1}}});
-  if (!prepared.kept.empty()) layout.whole("/preprocessing/features", prepared.kept);
-  if (prepared.offsets.size() > 0) layout.whole("/preprocessing/offsets", prepared.offsets);
-  if (prepared.factors.size() > 0) layout.whole("/preprocessing/factors", prepared.factors);
-}
+Index as_number(bool flag) { return flag ? 1 : 0; }
 
-void add_trust(Layout& layout, const Clustering& clustering) {
-  std::vector<Id> levels;
-  for (const Level& level : clustering.levels)
-    levels.insert(levels.end(), level.labels.begin(), level.labels.end());
-  layout.whole("/levels/labels", std::move(levels), std::ssize(clustering.labels));
-  layout.whole("/levels/clusters", column_of(clustering.levels, &Level::clusters));
-  layout.whole("/clusters/stability", clustering.cluster_stability);
-  layout.attributes("/",
-                    {{"stability", clustering.stability}, {"verdict", std::string(describe(clustering.verdict))}});
-}
+void add_record(Layout& layout, const JobRecord& record) {
+  layout.attributes("/", {{"format_version", kResultFormat},
+                          {"ensc_version", ENSC_VERSION},
+                          {"command", record.command},
+                          {"input_identity", fmt::format("{:016x}", record.input_identity)}});
+  layout.attributes("/", record.settings);
+  if (layout.comm().total(std::ssize(record.point_names)) > 0) layout.whole("/names/points", record.point_names);
+  if (record.feature_shape.size() > 1) layout.attributes("/", {{"image_shape", record.feature_shape}});
 
-}  // namespace
-
-void add_header(Layout& layout, std::string_view command, const std::vector<Phase>& phases) {
-  layout.attributes(
-      "/", {{"format_version", kResultFormat}, {"ensc_version", ENSC_VERSION}, {"command", std::string(command)}});
-  for (const Phase& phase : phases) {
+  const std::vector<Phase>& phases = record.phases;
+  for (const Phase& phase : phases)
     layout.attributes("/",
                       {{"seconds_" + phase.name, std::ranges::max(column_of(phase.ranks, &PhaseCost::seconds))}});
-  }
   layout.whole("/phases/name", column_of(phases, &Phase::name));
   for (const auto& [name, member] : {std::pair{"seconds", &PhaseCost::seconds},
                                      {"waiting_seconds", &PhaseCost::waiting_seconds},
@@ -62,67 +44,54 @@ void add_header(Layout& layout, std::string_view command, const std::vector<Phas
   }
 }
 
-void add_identity(Layout& layout, std::uint64_t input_identity) {
-  layout.attributes("/", {{"input_identity", fmt::format("{:016x}", input_identity)}});
-}
-
-void add_coefficients(Layout& layout, const Coefficients& coefficients) {
-  layout.own("/coefficients", coefficients.rows, coefficients.atoms);
-  layout.own("/points/gamma", coefficients.gamma);
-  layout.own("/points/violation", coefficients.violation);
-  layout.own("/points/residual", coefficients.residual);
-  layout.own("/points/rounds", coefficients.rounds);
-  const Model& model = coefficients.model;
-  layout.attributes("/", {{"lambda", model.lambda},
-                          {"nonzeros", Index{model.nonzeros}},
-                          {"first_active", Index{model.solver.first_active}},
-                          {"active_limit", Index{model.solver.active_limit}},
-                          {"worst_violation", coefficients.worst_violation},
-                          {"converged", Index{coefficients.converged ? 1 : 0}}});
-  add_identity(layout, coefficients.input_identity);
-  if (model.alpha) layout.attributes("/", {{"alpha", *model.alpha}});
-  if (model.gamma) layout.attributes("/", {{"gamma", *model.gamma}});
-}
-
 void add_self_expression(Layout& layout, const Coefficients& coefficients) {
   const Preprocessing& preprocessing = coefficients.preprocessing;
+  const FeaturePreparation& prepared = preprocessing.prepared;
   layout.own<Index>("/points/same_as", coefficients.same_as);
-  layout.attributes("/", {{"method", coefficients.model.method == Method::omp ? "omp" : "elastic-net"},
-                          {"search", coefficients.search == Search::local ? "local" : "exact"},
-                          {"approximate", Index{coefficients.search == Search::local ? 1 : 0}},
-                          {"features", preprocessing.features},
-                          {"reduce", Index{preprocessing.projection.cols()}},
-                          {"affine", Index{preprocessing.mean.size() > 0 ? 1 : 0}}});
-  add_preparation(layout, preprocessing.prepared);
-  if (!preprocessing.feature_names.empty()) layout.whole("/names/features", preprocessing.feature_names);
-  if (preprocessing.projection.size() > 0) layout.whole("/preprocessing/projection", preprocessing.projection);
-  if (preprocessing.mean.size() == 0) return;
-  layout.whole("/preprocessing/mean", preprocessing.mean);
-  layout.attributes("/preprocessing", {{"radius", preprocessing.radius}});
+  layout.attributes("/", {{"approximate", as_number(coefficients.search == Search::local)},
+                          {"features", preprocessing.features}});
+  for_each_preprocessing_field(preprocessing, [&](const char* path, const auto& values) {
+    if (std::ssize(values) > 0) layout.whole(path, values);
+  });
+  if (prepared.options.transform == Transform::log_counts)
+    layout.attributes("/", {{"count_total", prepared.total}});
+  if (prepared.unit_rows) layout.attributes("/", {{"unit_rows", Index{1}}});
+  if (preprocessing.mean.size() > 0) layout.attributes("/preprocessing", {{"radius", preprocessing.radius}});
 }
 
-void add_assignment(Layout& layout, const Assignment& assignment) {
+void add_assignment(Layout& layout, const Assignment& assignment, const JobRecord& record) {
   layout.own_part("/labels", assignment.labels, std::ssize(assignment.distance));
   layout.own("/points/confidence", assignment.confidence);
   layout.own("/points/distance", assignment.distance);
   layout.own("/points/next_distance", assignment.next_distance);
   layout.attributes("/", {{"missing_points", assignment.missing_points}});
+  if (record.grid_columns > 0) layout.whole("/map", assignment.labels, record.grid_columns);
 }
 
-void add_clustering(Layout& layout, const Clustering& clustering) {
-  add_assignment(layout, clustering);
-  add_trust(layout, clustering);
-  layout.own("/affinity", clustering.affinity, clustering.coefficients.targets);
-  layout.own("/embedding", clustering.embedding);
-  layout.whole("/eigenvalues", clustering.eigenvalues);
-  layout.whole("/spectrum", clustering.spectrum);
+void add_trust(Layout& layout, const Clustering& clustering) {
+  std::vector<Id> levels;
+  for (const Level& level : clustering.levels)
+    levels.insert(levels.end(), level.labels.begin(), level.labels.end());
+  layout.whole("/levels/labels", std::move(levels), std::ssize(clustering.labels));
+  layout.whole("/levels/clusters", column_of(clustering.levels, &Level::clusters));
+  layout.whole("/clusters/stability", clustering.cluster_stability);
+  layout.attributes("/", {{"stability", clustering.stability},
+                          {"verdict", std::string(name_of(clustering.verdict))},
+                          {"verdict_reason", std::string(reason_for(clustering.verdict))}});
+}
+
+void add_model(Layout& layout, const Clustering& clustering) {
   const Exemplars& exemplars = clustering.exemplars;
-  layout.own("/exemplars/labels", exemplars.labels);
-  layout.own("/exemplars/confidence", exemplars.confidence);
-  exemplars.dense.cols() > 0 ? layout.own("/exemplars/points", exemplars.dense)
-                             : layout.own("/exemplars/points", exemplars.sparse, clustering.subspaces.bases.cols());
+  layout.whole("/exemplars/labels", exemplars.labels);
+  layout.whole("/exemplars/confidence", exemplars.confidence);
+  exemplars.dense.cols() > 0
+      ? layout.whole("/exemplars/points", exemplars.dense)
+      : layout.whole("/exemplars/points", exemplars.sparse, clustering.subspaces.bases.cols());
   layout.whole("/subspaces/dimensions", clustering.subspaces.dimensions);
   layout.whole("/subspaces/bases", clustering.subspaces.bases);
+}
+
+void add_choice(Layout& layout, const Clustering& clustering) {
   const std::vector<Candidate>& candidates = clustering.candidates;
   layout.whole("/candidates/alpha", column_of(candidates, &Candidate::alpha));
   layout.whole("/candidates/affinity",
@@ -133,48 +102,54 @@ void add_clustering(Layout& layout, const Clustering& clustering) {
   layout.whole("/candidates/misfit", column_of(candidates, &Candidate::misfit));
   layout.whole("/candidates/score", column_of(candidates, &Candidate::score));
   layout.attributes("/candidates", {{"chosen", clustering.chosen}});
-  const Candidate& chosen = candidates[clustering.chosen];
-  layout.attributes("/", {{"clusters", Index{chosen.clusters}},
-                          {"affinity", chosen.affinity.name()},
-                          {"eigenvectors", Index{chosen.eigenvectors}},
-                          {"eigenvectors_converged", Index{clustering.converged ? 1 : 0}}});
   if (clustering.counts.empty()) return;
   layout.whole("/cluster_counts/clusters", column_of(clustering.counts, &CountEvidence::clusters));
   layout.whole("/cluster_counts/score", column_of(clustering.counts, &CountEvidence::score));
 }
 
-void add_options(Layout& layout, const SolveOptions& options) {
+}  // namespace
+
+Layout layout_of(const Communicator& comm, const Coefficients& coefficients) {
+  Layout layout(comm);
+  add_record(layout, coefficients);
+  layout.own("/coefficients", coefficients.rows, coefficients.atoms);
+  for_each_target_field(coefficients, [&](const char* path, const auto& values) { layout.own(path, values); });
   layout.attributes(
-      "/", {{"seed", static_cast<Index>(options.seed)}, {"subsolver", name_of(options.model.solver.subsolver)}});
+      "/", {{"worst_violation", coefficients.worst_violation}, {"converged", as_number(coefficients.converged)}});
+  if (coefficients.command != "regress") add_self_expression(layout, coefficients);
+  return layout;
 }
 
-void add_options(Layout& layout, const ClusterOptions& options) {
-  add_options(layout, static_cast<const SolveOptions&>(options));
-  layout.attributes("/", {{"restarts", Index{options.restarts}}, {"max_clusters", Index{options.max_clusters}}});
+Layout layout_of(const Communicator& comm, const Clustering& clustering) {
+  Layout layout = layout_of(comm, clustering.coefficients);
+  add_assignment(layout, clustering, clustering.coefficients);
+  add_trust(layout, clustering);
+  add_model(layout, clustering);
+  add_choice(layout, clustering);
+  layout.own("/affinity", clustering.affinity, clustering.coefficients.targets);
+  layout.own("/embedding", clustering.embedding);
+  layout.whole("/eigenvalues", clustering.eigenvalues);
+  layout.whole("/spectrum", clustering.spectrum);
+  layout.attributes("/", {{"eigenvectors_converged", as_number(clustering.converged)}});
+  return layout;
 }
 
-void add_options(Layout& layout, const RegressOptions& options) {
-  const bool is_lp = options.penalty == Penalty::lp;
-  layout.attributes("/", {{"penalty", is_lp                                  ? "lp"
-                                      : options.penalty == Penalty::min_norm ? "min-norm"
-                                                                             : "elastic-net"},
-                          {"normalize", Index{options.normalize ? 1 : 0}},
-                          {"subsolver", name_of(options.model.solver.subsolver)}});
-  if (is_lp)
-    layout.attributes("/", {{"p", options.p},
-                            {"solution", options.p == 0  ? "greedy"
-                                         : options.p < 1 ? "local"
-                                                         : "global"}});
+Layout layout_of(const Communicator& comm, const Prediction& prediction) {
+  Layout layout(comm);
+  add_record(layout, prediction);
+  add_assignment(layout, prediction, prediction);
+  layout.attributes("/", {{"clusters", Index{prediction.clusters}},
+                          {"unlike_points", prediction.unlike_points},
+                          {"looks_unlike", as_number(prediction.looks_unlike)}});
+  return layout;
 }
 
-void add_geometry(Layout& layout, const PointSource& source, const std::vector<Id>& labels) {
-  if (source.grid_columns > 0) layout.whole("/map", labels, source.grid_columns);
-  if (source.feature_shape.size() > 1) layout.attributes("/", {{"image_shape", source.feature_shape}});
-}
-
-void add_truth(Layout& layout, const Truth& truth) {
+void add_truth(Layout& layout, const Truth& truth, std::span<const Id> labels) {
   layout.whole("/truth/classes", truth.classes);
   layout.whole("/truth/names", truth.names);
+  const Scores scores = layout.comm().is_root() ? score_labels(labels, truth.classes) : Scores();
+  if (scores.scored > 0)
+    layout.attributes("/", {{"accuracy", scores.accuracy}, {"nmi", scores.nmi}, {"ari", scores.ari}});
 }
 
 }  // namespace ensc

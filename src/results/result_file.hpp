@@ -1,30 +1,19 @@
 #pragma once
 
-#include "core/point_source.hpp"
-#include "core/truth.hpp"
-#include "ensc/results.hpp"
+#include "ensc/evaluation.hpp"
 #include "results/layout.hpp"
 
-// The layout of result files; docs/results.md describes it.
+// The layout of results, which docs/results.md describes. Calls are collective, and a layout must not outlive its
+// result.
 namespace ensc {
 
-constexpr Index kResultFormat = 2;
+constexpr Index kResultFormat = 3;
 
-/// Root attributes that every result has, and the phases' costs.
-void add_header(Layout& layout, std::string_view command, const std::vector<Phase>& phases);
+Layout layout_of(const Communicator& comm, const Coefficients& coefficients);
+Layout layout_of(const Communicator& comm, const Clustering& clustering);
+Layout layout_of(const Communicator& comm, const Prediction& prediction);
 
-void add_coefficients(Layout& layout, const Coefficients& coefficients);
-/// The settings of self-expression, and the fitted preprocessing.
-void add_self_expression(Layout& layout, const Coefficients& coefficients);
-void add_identity(Layout& layout, std::uint64_t input_identity);
-void add_assignment(Layout& layout, const Assignment& assignment);
-/// Includes the assignment, but not the coefficients.
-void add_clustering(Layout& layout, const Clustering& clustering);
-void add_options(Layout& layout, const SolveOptions& options);
-void add_options(Layout& layout, const ClusterOptions& options);
-void add_options(Layout& layout, const RegressOptions& options);
-/// The map of a cube, or the shape of stacked images.
-void add_geometry(Layout& layout, const PointSource& source, const std::vector<Id>& labels);
-void add_truth(Layout& layout, const Truth& truth);
+/// With the scores of the `labels`, unless there are none.
+void add_truth(Layout& layout, const Truth& truth, std::span<const Id> labels);
 
 }  // namespace ensc

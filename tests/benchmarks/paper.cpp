@@ -7,11 +7,11 @@
 
 #include <algorithm>
 
-#include "comm/runtime.hpp"
-#include "core/stopwatch.hpp"
+#include "base/stopwatch.hpp"
 #include "ensc/ensc.hpp"
-#include "solver/support_factor.hpp"
-#include "synthetic/generate.hpp"
+#include "parallel/runtime.hpp"
+#include "points/source/generate.hpp"
+#include "solve/subsolvers/support_factor.hpp"
 
 namespace ensc {
 namespace {

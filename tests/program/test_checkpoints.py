@@ -61,7 +61,9 @@ def test_local_records_that_name_no_cells_are_taken_only_if_they_fit(search, fit
     ensc(*job, "--search", "local", "-o", "unbroken.h5")
     interrupt([*job, "--search", search, "-o", "out.h5", "--checkpoint", "saved"])
     manifest = Path("saved/ensc-checkpoint.txt")
-    manifest.write_text(manifest.read_text().replace(", search local", "").replace("seed 0", "seed 0, search local"))
+    data = manifest.read_text().splitlines()[1]
+    settings = "lambda 0.9, alpha 30, affine false, reduce 0, seed 0, search local"
+    manifest.write_text(f"ensc checkpoint format 1\n{data}\n{settings}\n")
     prefix = f"saved/ensc-{zlib.crc32(manifest.read_bytes()):08x}-{zlib.crc32(b'local solve at alpha 30'):08x}"
     for number, path in enumerate(list(Path("saved").glob("*.records"))):
         path.rename(f"{prefix}-0-{number}.records")
@@ -100,7 +102,7 @@ def test_another_job_is_refused_and_changes_nothing(long_job, data):
     assert "other settings" in refusal(*resumable(long_job), "--lambda", 0.8, ranks=2)
     assert "other data" in refusal("cluster", data, "-k", 7, "--checkpoint", "saved")
     manifest = Path("saved/ensc-checkpoint.txt")
-    manifest.write_text(manifest.read_text().replace("format 1", "format 2"))
+    manifest.write_text(manifest.read_text().replace("format 2", "format 3"))
     assert "another format" in refusal("cluster", data, "-k", 7, "--checkpoint", "saved")
 
 

@@ -29,7 +29,8 @@ def test_two_hosts_give_the_result_of_one_process(long_job):
 def test_hosts_that_share_a_page_of_the_result_write_it_synchronously():
     """NFS widens any other write to its whole page, and so may put stale bytes over another host's."""
     save("in.h5", X=planes(300)[0])
-    traced = ["sh", "-c", 'exec strace -y -s0 -e openat,lseek,write,pwrite64,close -o "calls.$(uname -n).$$" "$@"', "sh"]
+    script = 'exec strace -y -s0 -e openat,lseek,write,pwrite64,close -o "calls.$(uname -n).$$" "$@"'
+    traced = ["sh", "-c", script, "sh"]
     with two_hosts() as mpirun:
         run([*mpirun, *traced, ENSC, "cluster", "in.h5", "-k", 3, "-o", "out.h5"])
     assert (read("out.h5", "labels") == planes(300)[1]).all()

@@ -25,7 +25,8 @@ def mode(path):
 @pytest.mark.parametrize("folder", ["/".join(["a-long-folder-name"] * 40), "ufs:run 12:30 %d"])
 def test_any_output_folder_works(data, folder):
     Path(folder).mkdir(parents=True)
-    cluster(data, f"{folder}/out.h5", ranks=2, env=os.environ | {"OMPI_MCA_io": "romio321"})
+    cluster(data, f"{folder}/out.h5", "--labels-out", f"{folder}/labels", "--checkpoint", f"{folder}/saved", ranks=2)
+    assert sorted(os.listdir(folder)) == ["labels", "out.h5"]
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,8 @@ def test_flat_pixels_stay_out_of_smoothing_and_the_mean(fill, ranks, layout):
     cluster(save("clean.h5", X=turned(scene)), *options)
     labels, mean = read("out.h5", "map"), read("out.h5", "preprocessing/mean")
     framed = np.pad(scene, ((2, 2), (2, 2), (0, 0)), constant_values=fill)
-    assert "104 pixels have one and the same value" in cluster(save("in.h5", X=turned(framed)), *options, ranks=ranks).stderr
+    said = cluster(save("in.h5", X=turned(framed)), *options, ranks=ranks).stderr
+    assert "104 pixels have one and the same value" in said
     assert (read("out.h5", "map") == np.pad(labels, 2, constant_values=-1)).all()
     assert np.allclose(read("out.h5", "preprocessing/mean"), mean)
     ensc("predict", save("border.h5", X=turned(framed[:2])), "--model", "out.h5", "-o", "new.h5")

@@ -4,27 +4,33 @@ import os
 import re
 import shutil
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
-from harness import BUILD, ROOT, planes, read, run
+from harness import BUILD, ROOT, ensc, planes, read, run, save
 
 
-def test_modules_include_only_those_that_the_architecture_allows():
-    rows = re.findall(r"^\| `(\w+)` \|[^|]*\|([^|]*)\|", (ROOT / "docs" / "architecture.md").read_text(), re.M)
-    allowed = {}
-    for module, uses in rows:  # a module may name only earlier ones, so there can be no cycle
-        allowed[module] = {module, "ensc"}.union(*(allowed[used] for used in re.findall(r"\w+", uses)))
-    confined = {r"\bMPI_[A-Z][a-z_]+\(": {"comm"}, r"\bH5[A-Z]": {"io"}, "hwy/|dnnl": {"kernels"}, "boost/": {"cli"}}
-    sources = list((ROOT / "src").glob("*/*.?pp"))
-    assert {path.parent.name for path in sources} == set(allowed)
-    for path in sources:
-        text, module = path.read_text(), path.parent.name
-        assert set(re.findall(r'#include "(\w+)/', text)) <= allowed[module], path
-        assert "thread_local" not in text, path
-        flags = set(re.findall(r'"[^"\n]*?(?<!\w)(--[a-z]+)', text)) - {"--mpi", "--mem"}  # those are Slurm's
-        assert module in ("cli", "io") or not flags, path
-        assert all(module in homes or not re.search(pattern, text) for pattern, homes in confined.items()), path
+def test_modules_include_just_those_that_the_architecture_names():
+    rows = re.findall(r"^\| `([\w/]+)` \|[^|]*\|([^|]*)\|", (ROOT / "docs" / "architecture.md").read_text(), re.M)
+    named = {}
+    for module, uses in rows:
+        named[module] = set(re.findall(r"[\w/]+", uses))
+        assert named[module] <= named.keys() - {module}, "a module may name only earlier ones, so there is no cycle"
+    confined = {
+        r"\bMPI_[A-Z][a-z_]+\(": "parallel",
+        r"\bH5[A-Z]": "io",
+        "hwy/|dnnl": "kernels",
+        "boost/": "cli",
+        r'"[^"\n]*?(?<!\w)--(?!mpi|mem)[a-z]': "cli io",  # flags, but for Slurm's
+        "thread_local": "",
+    }
+    included = defaultdict(set)
+    for path in (ROOT / "src").rglob("*.?pp"):
+        text, folder = path.read_text(), path.parent.relative_to(ROOT / "src")
+        included[str(folder)] |= set(re.findall(r'#include "([\w/]+)/', text)) - {str(folder), "base", "ensc"}
+        assert all(folder.parts[0] in homes.split() for pattern, homes in confined.items() if re.search(pattern, text))
+    assert included == named
 
 
 def assert_runs_the_main_job(prefix, data):
@@ -61,6 +67,12 @@ def test_a_moved_prefix_runs_and_links(data):
     run(["cmake", "--build", "example"])
     done = run(["mpirun", "-np", 2, "example/example"])
     assert done.stdout == "labels 0 1 2\n" * 2 and "300/300" in done.stderr
+    names = [b"point%d" % number for number in range(90)]
+    save("named.h5", X=planes()[0], names__points=names)
+    done = run(["mpirun", "-np", 2, "example/with_files", "named.h5", "stored.h5"])
+    assert done.stdout == "point89 has the label 2\n" and list(read("stored.h5", "names/points")) == names
+    ensc("predict", data, "--model", "stored.h5", "-o", "predicted.h5")
+    assert (read("predicted.h5", "labels") == planes()[1]).all() and not Path("stored.h5.checkpoint").exists()
 
 
 @pytest.mark.skipif(not (shutil.which("dpkg-shlibdeps") and shutil.which("file")), reason="needs dpkg-dev and file")

@@ -95,13 +95,24 @@ def test_points_go_in_as_they_are():
 
 
 @pytest.mark.parametrize("form", [np.asarray, np.asfortranarray, sparse.csr_matrix])
-def test_points_are_not_copied(form):
-    points = form(planes(20, 20_000)[0].astype(np.float32))
-    model = ensc.SubspaceClustering(3, reduce=9)
-    tracemalloc.start()
-    model._points(points, fitting=True)
-    assert tracemalloc.get_traced_memory()[1] < 200_000
-    tracemalloc.stop()
+def test_python_makes_no_copy_of_the_points(form):
+    def peak_of(points):
+        tracemalloc.start()
+        ensc.SubspaceClustering(3, reduce=9).fit(points)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return peak
+
+    points = planes(400, 2000)[0].astype(np.float32)
+    assert peak_of(form(points)) < points.nbytes / 3 < peak_of(points.astype(np.float16))  # which must be widened
+
+
+def test_the_estimator_has_every_option_of_the_engine():
+    from ensc.engine import RENAMED
+    from ensc.native import native
+
+    options = {RENAMED.get(name, name) for name in native.options["cluster"]}
+    assert options == ensc.SubspaceClustering().get_params().keys() - {"cube", "n_jobs", "comm", "verbose"}
 
 
 def test_frames_are_matched_by_name_and_regression_solves():
@@ -192,7 +203,7 @@ def test_anndata():
         ("exact, local", lambda: ensc.solve(X, search="quick")),
         ("`l1_ratio` serves only the elastic net", lambda: ensc.solve(X, method="omp", l1_ratio=0.5)),
         ("`p` and `penalty` lp go together", lambda: ensc.regress(X, X[0], p=1.5, gamma=3)),
-        ("`n_clusters` cannot be 3.0; give an integer", lambda: ensc.SubspaceClustering(3.0).fit(X)),
+        ("`n_clusters` cannot be '3.0'; give a whole number", lambda: ensc.SubspaceClustering(3.0).fit(X)),
         ("`n_jobs` cannot be", lambda: ensc.solve(X, n_jobs=1.5)),
         ("up to 1024", lambda: ensc.solve(X, n_jobs=10**6)),
         ("`reduce` cannot be", lambda: ensc.solve(X, reduce=2**70)),

@@ -101,4 +101,4 @@ def test_refusals(data):
     ensc("solve", data, "-o", "solved.h5")
     assert "is the input" in run([REPORT, "solved.h5", "-o", data, "--force"], status=2).stderr
     Path("report.html").write_text("kept")
-    assert "--force" in run([REPORT, data], status=2).stderr
+    assert "--force" in run([REPORT, "solved.h5"], status=2).stderr and Path("report.html").read_text() == "kept"

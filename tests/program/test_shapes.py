@@ -151,7 +151,8 @@ def test_a_large_set_is_explored_locally_but_solved_exactly():
     ensc(
         "generate", "--subspaces", 8, "--dimension", 4, "--features", 32, "--size", 4000, "--noise", 0.1, "-o", "in.h5"
     )
-    ensc("cluster", "in.h5", "-k", 8, "-o", "out.h5")
+    said = ensc("cluster", "in.h5", "-k", 8, "-o", "out.h5").stderr
+    assert "ensc: local solve" in said and said.count("ensc: solve") == 1
     assert (read("out.h5", "labels") == read("in.h5", "labels")).all() and attributes("out.h5")["converged"]
     points, rows = read("in.h5", "X"), np.arange(0, 32_000, 400)
     assert true_violations(points, "out.h5", rows).max() < 1e-8

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "comm/communicator.hpp"
-#include "comm/runtime.hpp"
+#include "parallel/communicator.hpp"
+#include "parallel/runtime.hpp"
 
 namespace {
 

@@ -1,8 +1,8 @@
 #include "support/problems.hpp"
 
-#include "comm/partition.hpp"
-#include "core/sampling.hpp"
-#include "screen/order.hpp"
+#include "base/sampling.hpp"
+#include "parallel/partition.hpp"
+#include "points/held/order.hpp"
 
 namespace ensc::test {
 
@@ -93,10 +93,10 @@ double worst_violation(const Matrix& points, const Coefficients& result) {
     for (Index i = 0; i < points.rows(); ++i) nearest = std::max(nearest, barred[i] ? 0 : std::abs(products[i]));
     const double gamma = nearest < 1e-12      ? 0
                          : result.model.gamma ? *result.model.gamma
-                                              : *result.model.alpha * result.model.lambda / nearest;
+                                              : *result.model.alpha * result.model.l1_ratio() / nearest;
     EXPECT_NEAR(result.gamma[j], gamma, 1e-9 * gamma) << "point " << j;
-    worst =
-        std::max(worst, violation(units, units.row(j), coefficients.row(j), {result.model.lambda, gamma}, barred));
+    worst = std::max(worst,
+                     violation(units, units.row(j), coefficients.row(j), {result.model.l1_ratio(), gamma}, barred));
     barred[j] = false;
   }
   return worst;

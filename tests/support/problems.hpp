@@ -2,12 +2,12 @@
 
 #include <gtest/gtest.h>
 
-#include "comm/node_team.hpp"
-#include "core/random.hpp"
+#include "base/random.hpp"
 #include "ensc/ensc.hpp"
-#include "screen/screen.hpp"
-#include "solver/batch.hpp"
-#include "synthetic/generate.hpp"
+#include "parallel/node_team.hpp"
+#include "points/source/generate.hpp"
+#include "solve/orgen/batch.hpp"
+#include "solve/screen/screen.hpp"
 
 // Test data, and checks of the mathematics that use plain Eigen and none of the solver.
 namespace ensc::test {
@@ -44,7 +44,7 @@ class Packed {
  public:
   explicit Packed(Matrix values);
   [[nodiscard]] Problem problem(const Model& model) const { return {*screen, table, low_rank, atoms, true, model}; }
-  [[nodiscard]] Task task(Id slot) const { return {ids[slot], {{slot}, {}, {}}}; }
+  [[nodiscard]] Task task(Id slot) const { return {ids[slot], {{slot_at(slot)}, {}, {}}}; }
 
   Matrix rows;
   std::vector<double> scales;

@@ -1,8 +1,8 @@
 #include <numbers>
 
-#include "core/sampling.hpp"
-#include "metrics/scores.hpp"
-#include "metrics/theory.hpp"
+#include "base/sampling.hpp"
+#include "cluster/scores/theory.hpp"
+#include "ensc/evaluation.hpp"
 #include "support/problems.hpp"
 
 namespace ensc::test {

@@ -1,9 +1,9 @@
 #include <thread>
 
-#include "comm/mailbox.hpp"
-#include "comm/partition.hpp"
-#include "core/sampling.hpp"
-#include "schedule/dispatch.hpp"
+#include "base/sampling.hpp"
+#include "parallel/mailbox.hpp"
+#include "parallel/partition.hpp"
+#include "solve/schedule/dispatch.hpp"
 #include "support/problems.hpp"
 
 namespace ensc::test {
@@ -117,14 +117,13 @@ TEST(MpiComm, ANodeSharesOneCopy) {
 
 TEST(MpiDispatch, EachSlotIsSolvedOnceFromItsOwnStart) {
   const Communicator comm(MPI_COMM_WORLD, on_threads(2));
-  Journal journal;
   for (const Index count : {1, 2, 3000}) {
     std::vector<Id> targets = first_ids(count);
     std::ranges::reverse(targets);
     std::atomic<Index> calls = 0;
     const BatchSolver solver = echo([&] { ++calls; });
-    const auto first = solve_all(comm, solver, {targets, count, "first"}, journal);
-    const auto second = solve_all(comm, solver, {targets, count, "second", &first}, journal);
+    const auto first = solve_all(comm, solver, {targets, count, "first"}, nullptr);
+    const auto second = solve_all(comm, solver, {targets, count, "second", &first}, nullptr);
     EXPECT_EQ(comm.total(calls), 2 * count);
     const Range mine = Partition(comm, count).mine();
     ASSERT_EQ(std::ssize(second), mine.size());
@@ -136,24 +135,24 @@ TEST(MpiDispatch, EachSlotIsSolvedOnceFromItsOwnStart) {
 TEST(MpiDispatch, RecordsFollowTheirTargetsIntoAnotherOrder) {
   struct InMemory : Journal {
     std::vector<Bytes> records;
-    [[nodiscard]] bool keeps_records() const override { return true; }
+    void open(const std::string& /*key*/) override {}
+    void remove() override {}
     std::vector<Bytes> load(const std::string& /*stage*/) override { return records; }
     void save(const std::string& /*stage*/, const Bytes& record) override { records.push_back(record); }
   } journal;
   const Communicator comm(MPI_COMM_WORLD);
   std::vector<Id> targets = first_ids(700);
-  solve_all(comm, echo([] {}), {std::span(targets).first(400), 1, "solve"}, journal);
+  solve_all(comm, echo([] {}), {std::span(targets).first(400), 1, "solve"}, &journal);
   std::ranges::reverse(targets);
   std::atomic<Index> calls = 0;
-  const auto resumed = solve_all(comm, echo([&] { ++calls; }), {targets, 1, "solve"}, journal);
+  const auto resumed = solve_all(comm, echo([&] { ++calls; }), {targets, 1, "solve"}, &journal);
   EXPECT_EQ(comm.total(calls), 300);
-  for (const Solution& solution : resumed) EXPECT_EQ(solution.facts.gamma, targets[solution.facts.slot]);
+  for (const Solution& solution : resumed) EXPECT_EQ(solution.facts.gamma, targets[place(solution.facts.slot)]);
 }
 
 TEST(MpiDispatch, ASlowRankIsLeftLittleWork) {
   const Communicator comm(MPI_COMM_WORLD, on_threads(1));
   if (comm.size() == 1) GTEST_SKIP() << "needs two ranks";
-  Journal journal;
   const std::vector<Id> targets = first_ids(40000);
   for (const int slow : {0, comm.size() - 1}) {
     Index calls = 0;
@@ -161,14 +160,13 @@ TEST(MpiDispatch, ASlowRankIsLeftLittleWork) {
       ++calls;
       if (comm.rank() == slow) std::this_thread::sleep_for(std::chrono::milliseconds(1));
     };
-    solve_all(comm, echo(pause), {targets, 1, "uneven"}, journal);
+    solve_all(comm, echo(pause), {targets, 1, "uneven"}, nullptr);
     EXPECT_LT(comm.total(comm.rank() == slow ? calls : 0), 4000);
   }
 }
 
 TEST(MpiDispatch, AFailureOrStopOnOneRankEndsAll) {
   const std::vector<Id> targets = first_ids(1'000'000);
-  Journal journal;
   for (const bool stops : {false, true}) {
     std::atomic<bool> troubled = false;
     RunOptions run = on_threads(2);
@@ -181,7 +179,7 @@ TEST(MpiDispatch, AFailureOrStopOnOneRankEndsAll) {
     };
     EXPECT_EQ(error_of(stops ? Failure::stopped : Failure::running,
                        [&] {
-                         solve_all(comm, echo(pause), {targets, 1, "long"}, journal);
+                         solve_all(comm, echo(pause), {targets, 1, "long"}, nullptr);
                        }),
               stops ? "stopped on request" : "broken");
   }

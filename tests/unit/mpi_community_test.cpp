@@ -1,9 +1,9 @@
-#include "comm/distribute.hpp"
-#include "community/coarse_graph.hpp"
-#include "community/consensus.hpp"
-#include "community/linkage.hpp"
-#include "community/resolution.hpp"
-#include "metrics/scores.hpp"
+#include "cluster/community/coarse_graph.hpp"
+#include "cluster/community/consensus.hpp"
+#include "cluster/community/linkage.hpp"
+#include "cluster/community/resolution.hpp"
+#include "ensc/evaluation.hpp"
+#include "parallel/distribute.hpp"
 #include "support/problems.hpp"
 
 namespace ensc::test {

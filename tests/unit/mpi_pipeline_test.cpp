@@ -1,4 +1,4 @@
-#include "metrics/scores.hpp"
+#include "ensc/evaluation.hpp"
 #include "support/problems.hpp"
 
 namespace ensc::test {
@@ -201,7 +201,7 @@ TEST(MpiPipeline, RefusesMatricesThatDifferBetweenRanks) {
 
 TEST(MpiPipeline, ACallbackThatThrowsFailsEveryRank) {
   RunOptions run;
-  run.on_note = [](std::string_view) { throw std::runtime_error("no room in the log"); };
+  run.on_note = [](const Note&) { throw std::runtime_error("no room in the log"); };
   EXPECT_EQ(error_of(Failure::running, [&] { solve(MPI_COMM_WORLD, normal_rows(20, 3, 0), {}, run); }),
             "no room in the log");
 }

@@ -1,10 +1,10 @@
 #include <numbers>
 
-#include "core/linalg.hpp"
-#include "core/sampling.hpp"
-#include "graph/affinity.hpp"
-#include "metrics/preservation.hpp"
-#include "spectral/eigensolver.hpp"
+#include "base/linalg.hpp"
+#include "base/sampling.hpp"
+#include "cluster/graph/affinity.hpp"
+#include "cluster/scores/preservation.hpp"
+#include "cluster/spectral/eigensolver.hpp"
 #include "support/problems.hpp"
 
 namespace ensc::test {

@@ -87,7 +87,7 @@ TEST(Solver, AnyPolicyGivesTheSameSupportsAndValues) {
     const std::vector<Task> cold = some_tasks(packed);
     std::uint64_t seed = 0;
     for (const Model& model : {model_of(0.9, 20), model_of(1, 5), model_of(0.5, 100)}) {
-      SCOPED_TRACE(fmt::format("{} x {}, lambda {}", rows.rows(), rows.cols(), model.lambda));
+      SCOPED_TRACE(fmt::format("{} x {}, lambda {}", rows.rows(), rows.cols(), model.l1_ratio()));
       const Problem problem = packed.problem(model);
       const std::vector<Solution> usual = solve_here(pursuit_solver(problem), cold);
       const auto at_random = [&](const Problem&) { return std::make_unique<RandomPolicy>(++seed); };
@@ -98,7 +98,7 @@ TEST(Solver, AnyPolicyGivesTheSameSupportsAndValues) {
               cold),
           usual);
       std::vector<Task> warm = cold;
-      const auto starts = solve_here(pursuit_solver(packed.problem(model_of(model.lambda, 2))), cold);
+      const auto starts = solve_here(pursuit_solver(packed.problem(model_of(model.l1_ratio(), 2))), cold);
       for (std::size_t i = 0; i < warm.size(); ++i) warm[i].start = starts[i];
       expect_same(solve_here(pursuit_solver(problem, at_random), warm), usual);
     }

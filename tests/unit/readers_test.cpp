@@ -2,12 +2,12 @@
 
 #include <fstream>
 
-#include "comm/cgroup.hpp"
-#include "data/survey.hpp"
-#include "io/checkpoint.hpp"
-#include "io/input.hpp"
-#include "io/writer.hpp"
-#include "schedule/ledger.hpp"
+#include "io/input/input.hpp"
+#include "io/output/checkpoint.hpp"
+#include "io/output/writer.hpp"
+#include "parallel/cgroup.hpp"
+#include "points/source/survey.hpp"
+#include "solve/schedule/ledger.hpp"
 #include "support/problems.hpp"
 
 namespace ensc::test {
@@ -102,7 +102,8 @@ std::optional<Matrix> read_matrix(const std::string& path, const char* points) {
 Bytes some_solutions(Random& random) {
   Bytes bytes;
   for (Id slot = 0; slot < 3; ++slot)
-    Solution{{slot}, {1, 4, static_cast<Id>(5 + random.below(5))}, {0.5, -1, random.uniform()}}.pack(bytes);
+    Solution{{slot_at(slot)}, {1, 4, static_cast<Id>(5 + random.below(5))}, {0.5, -1, random.uniform()}}.pack(
+        bytes);
   return bytes;
 }
 
@@ -152,10 +153,10 @@ TEST_F(Readers, AMalformedRecordGivesOnlyUsableSolutions) {
     Bytes record = some_solutions(random);
     record[random.below(std::ssize(record))] = static_cast<std::byte>(random.below(256));
     if (seed % 5 == 0) record.resize(random.below(std::ssize(record)));
-    const std::vector<Solution> solutions = read_solutions(record, 3, 10);
-    for (const Solution& solution : solutions) {
+    const std::vector<SavedSolution> solutions = read_solutions(record, 3, 10);
+    for (const auto& [target, solution] : solutions) {
       ASSERT_EQ(solution.atoms.size(), solution.values.size());
-      EXPECT_TRUE(solution.facts.slot >= 0 && solution.facts.slot < 3);
+      EXPECT_TRUE(target >= 0 && target < 3);
       EXPECT_TRUE(std::ranges::all_of(solution.atoms, [](Id atom) { return atom >= 0 && atom < 10; }));
     }
     ++seen[solutions.empty() ? 0 : 1];

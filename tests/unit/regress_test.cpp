@@ -1,4 +1,4 @@
-#include "core/linalg.hpp"
+#include "base/linalg.hpp"
 #include "support/problems.hpp"
 
 namespace ensc::test {
@@ -34,7 +34,7 @@ TEST(Regress, MinNormIsThePseudoInverse) {
     const Matrix target = normal_rows(1, dimension, 3);
     std::string notes;
     RunOptions run;
-    run.on_note = [&](std::string_view line) { notes += line; };
+    run.on_note = [&](const Note& note) { notes += note.text(); };
     const Matrix found = dense(regress(MPI_COMM_SELF, atoms, target, {{}, Penalty::min_norm}, run).rows, count);
     EXPECT_TRUE(found.isApprox(target * right * values.cwiseInverse().asDiagonal() * left.transpose(), 1e-9));
     EXPECT_EQ(notes.find("inconsistent") != std::string::npos, rank < dimension);

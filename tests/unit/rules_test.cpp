@@ -1,4 +1,4 @@
-#include "choice/rules.hpp"
+#include "cluster/choice/rules.hpp"
 
 #include <gtest/gtest.h>
 

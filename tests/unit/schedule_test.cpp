@@ -2,9 +2,9 @@
 
 #include <deque>
 
-#include "core/random.hpp"
-#include "schedule/client.hpp"
-#include "schedule/workers.hpp"
+#include "base/random.hpp"
+#include "solve/schedule/client.hpp"
+#include "solve/schedule/workers.hpp"
 
 namespace ensc::test {
 namespace {
@@ -97,13 +97,13 @@ TEST(Schedule, ARunOfSlotsIsGrantedWholeAndGoesToOneThread) {
   };
   Workers workers(solver, 4, 1, hundreds);
   std::vector<Task> tasks(1000);
-  for (Id slot = 0; slot < 1000; ++slot) tasks[slot].start.facts.slot = slot;
+  for (Id slot = 0; slot < 1000; ++slot) tasks[slot].start.facts.slot = slot_at(slot);
   workers.add(std::move(tasks));
   workers.close();
   std::vector<int> thread_of(1000);
   for (Workers::Status status; !status.ended;) {
     status = workers.collect(1e-3, 0);
-    for (const Solution& solution : status.finished) thread_of[solution.facts.slot] = solution.facts.rounds;
+    for (const Solution& solution : status.finished) thread_of[place(solution.facts.slot)] = solution.facts.rounds;
   }
   EXPECT_GT(std::ranges::min(thread_of), 0);
   for (Id slot = 0; slot < 1000; ++slot) EXPECT_EQ(thread_of[slot], thread_of[hundreds(slot) - 1]);
@@ -114,7 +114,7 @@ TEST(Schedule, WorkersFinishEachTaskOnceOrReportTheirError) {
     const BatchSolver solver = [&](const Feed& feed) {
       for (std::optional<Task> task; !feed.halt && (task = feed.take(true));) {
         if (task->target == fatal) throw std::runtime_error("broken");
-        feed.give({{task->target}, {}, {}});
+        feed.give({{slot_at(task->target)}, {}, {}});
       }
     };
     Workers workers(solver, 4, 1);
@@ -126,7 +126,7 @@ TEST(Schedule, WorkersFinishEachTaskOnceOrReportTheirError) {
       workers.add(std::move(tasks));
       if (next == 2000) workers.close();
       status = workers.collect(1e-3, 5);
-      for (const Solution& solution : status.finished) ++solved[solution.facts.slot];
+      for (const Solution& solution : status.finished) ++solved[place(solution.facts.slot)];
       if (status.error) workers.halt();
     }
     EXPECT_EQ(status.error != nullptr, fatal >= 0);

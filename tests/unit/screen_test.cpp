@@ -1,4 +1,4 @@
-#include "screen/tile_searcher.hpp"
+#include "solve/screen/tile_searcher.hpp"
 #include "support/problems.hpp"
 
 namespace ensc::test {

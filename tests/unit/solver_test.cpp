@@ -1,5 +1,5 @@
-#include "solver/orgen.hpp"
-#include "solver/small_problem.hpp"
+#include "solve/orgen/orgen.hpp"
+#include "solve/subsolvers/small_problem.hpp"
 #include "support/problems.hpp"
 
 namespace ensc::test {

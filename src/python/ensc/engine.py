@@ -4,8 +4,7 @@ import numbers
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import joblib
@@ -32,46 +31,22 @@ def in_our_words(message: str) -> str:
     return message
 
 
-@contextmanager
-def errors_in_our_words() -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise ValueError(in_our_words(str(error))) from None
-
-
-def is_unset(value: Any) -> bool:
-    return value is None or (isinstance(value, str) and value == "auto")
-
-
-def set_options(options: Any, given: Mapping[str, Any], run: "Run") -> Any:
-    """Sets each option in the struct that has it. None and "auto" keep the engine's default."""
-    holders = [options, options.model, options.model.solver, getattr(options, "prepare", None)]
-    for name, value in given.items():
-        field = {"n_clusters": "clusters", "preprocess": "transform", "random_state": "seed"}.get(name, name)
-        holder = next((holder for holder in holders if hasattr(holder, field)), None)
-        if holder is None:
-            raise TypeError(f"there is no option `{name}` here")
-        if is_unset(value):
-            continue
-        words = getattr(type(getattr(holder, field)), "__members__", {})
+def as_given(command: str, parameters: Mapping[str, Any]) -> dict[str, str]:
+    """The engine's options as text. None and "auto" keep its defaults."""
+    names = {RENAMED.get(name, name): name for name in native.options[command]}
+    given = {}
+    for parameter, value in parameters.items():
+        if parameter not in names:
+            raise TypeError(f"there is no option `{parameter}` here")
         if isinstance(value, np.random.RandomState):
             value = value.randint(2**31)
-        try:
-            if words:
-                value = words[str(value).replace("-", "_")]
-            elif isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral):
-                value = float(value)
-            setattr(holder, field, native.Affinity(value) if field == "affinity" else value)
-        except (KeyError, TypeError):
-            choices = f"; give one of {', '.join(words).replace('_', '-')}" if words else ""
-            choices = choices or ("; give an integer" if isinstance(value, float) else "")
-            raise ValueError(f"`{name}` cannot be {value!r}{choices}") from None
-    in_engine = {ours: theirs for theirs, ours in RENAMED.items()}
-    names = {in_engine.get(name, name) for name, value in given.items() if not is_unset(value)}
-    with errors_in_our_words():
-        run.warnings += map(in_our_words, native.check_idle_options(options, names))
-    return options
+        if isinstance(value, (numbers.Integral, np.bool_)):
+            value = int(value)
+        elif isinstance(value, numbers.Real):
+            value = float(value)
+        if value is not None and str(value) != "auto":
+            given[names[parameter]] = str(value).encode(errors="replace").decode()
+    return given
 
 
 class SharedCommunicator:
@@ -146,34 +121,16 @@ class Run:
 
     def __call__(self, job: Callable[..., Any], *arguments: Any) -> Stored:
         try:
-            with errors_in_our_words():
-                arrays, attributes = job(*arguments, self)
+            arrays, attributes = job(*arguments, self)
+        except ValueError as error:
+            raise ValueError(in_our_words(str(error))) from None
         finally:
             self.show("")
         for line in self.warnings:
-            warnings.warn(line, stacklevel=4)
+            warnings.warn(line, stacklevel=3)
         stored = Stored("the fitted model")
         for path, kind, shape, values in arrays:
             stored.arrays[path.strip("/")] = np.ndarray(shape, kind, values)
         for path, pairs in attributes:
             stored.attributes.setdefault(path.strip("/"), {}).update(pairs)
         return stored
-
-
-def cluster(points: Any, given: Mapping[str, Any], run: Run) -> Stored:
-    options = set_options(native.ClusterOptions(), given, run)
-    options.may_raise_lambda = is_unset(given["l1_ratio"])
-    return run(native.cluster, points, options)
-
-
-def predict(points: Any, model: Stored, missing: str, run: Run) -> Stored:
-    options = set_options(native.SolveOptions(), {"missing": missing}, run)
-    return run(native.predict, points, model, options.prepare.missing)
-
-
-def solve(points: Any, given: Mapping[str, Any], run: Run) -> Stored:
-    return run(native.solve, points, set_options(native.SolveOptions(), given, run))
-
-
-def regress(atoms: Any, targets: Any, given: Mapping[str, Any], run: Run) -> Stored:
-    return run(native.regress, atoms, targets, set_options(native.RegressOptions(), given, run))

@@ -11,7 +11,8 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from . import engine
-from .points import as_points, feature_names, plain, spelled_as
+from .native import native
+from .points import as_points, feature_names, plain, without_foreign_text
 from .stored import Array, Stored, as_text
 
 # The engine's own messages name the point and the feature. scikit-learn 1.6 renamed this switch.
@@ -142,12 +143,14 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any = None) -> "SubspaceClustering":
         """Clusters the rows of an array, a sparse matrix or a DataFrame. `y` is ignored."""
         options = {name: value for name, value in self.get_params().items() if name not in (*RUN_PARAMETERS, "cube")}
-        return self._adopt(engine.cluster(self._points(X, fitting=True), options, self._run()))
+        points = self._points(X, fitting=True)
+        return self._adopt(self._run()(native.cluster, points, engine.as_given("cluster", options)))
 
     def predict(self, X: Any, return_confidence: bool = False) -> Any:
         """The labels of new points, and if asked their confidence. Named features are matched by name."""
         check_is_fitted(self)
-        arrays = engine.predict(self._points(X, fitting=False), self.result_, self.missing, self._run()).arrays
+        given = engine.as_given("solve", {"missing": self.missing})
+        arrays = self._run()(native.predict, self._points(X, fitting=False), self.result_, given).arrays
         return (arrays["labels"], arrays["points/confidence"]) if return_confidence else arrays["labels"]
 
     @property
@@ -166,13 +169,9 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         return engine.Run(*(getattr(self, name) for name in RUN_PARAMETERS))
 
     def _points(self, X: Any, fitting: bool) -> Any:
+        X = X if fitting else without_foreign_text(X, set(getattr(self, "feature_names_in_", [])))
         names, grid_columns = feature_names(X), 0
         by_name = not fitting and bool(names) and hasattr(self, "feature_names_in_")
-        if by_name:
-            names = spelled_as(self.feature_names_in_, names)
-        if by_name and hasattr(X, "iloc") and (known := np.isin(names, self.feature_names_in_.astype(str))).any():
-            X = X if known.all() else X.iloc[:, known]  # the other columns need not even be numbers
-            names = [name for name, is_known in zip(names, known) if is_known]
         X = plain(X)
         if self.cube is not None and (fitting or np.ndim(X) == 3):
             if self.cube not in ("bands-last", "bands-first") or np.ndim(X) != 3:
@@ -203,7 +202,7 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.levels_: Array = arrays.get("levels/labels", self.labels_[None])
         self.n_clusters_ = int(settings["clusters"])
         self.stability_ = float(settings.get("stability", np.nan))
-        self.verdict_ = result.text("verdict").partition(":")[0] or "not assessed"
+        self.verdict_ = result.text("verdict") or "not assessed"
         self.n_features_in_ = int(settings["features"])
         if hasattr(self, "feature_names_in_"):
             delattr(self, "feature_names_in_")

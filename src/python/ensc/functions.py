@@ -1,13 +1,13 @@
 """Coefficients without clustering."""
 
-from collections import Counter
 from typing import Any
 
 import numpy as np
 import scipy.sparse
 
 from . import engine
-from .points import as_points, feature_names, spelled_as
+from .native import native
+from .points import as_points, feature_names, without_foreign_text
 
 
 def solve(
@@ -17,7 +17,8 @@ def solve(
 
     `options` are those of SubspaceClustering that come before the graph, such as `alpha` (default 50) and `l1_ratio`.
     """
-    return engine.solve(as_points(X), options, engine.Run(n_jobs, comm, verbose)).matrix("coefficients")
+    run = engine.Run(n_jobs, comm, verbose)
+    return run(native.solve, as_points(X), engine.as_given("solve", options)).matrix("coefficients")
 
 
 def regress(
@@ -35,12 +36,6 @@ def regress(
     """
     if np.ndim(targets) == 1:
         targets = targets.to_frame().T if hasattr(targets, "to_frame") else np.atleast_2d(targets)
-    wanted = feature_names(atoms)
-    names = spelled_as(wanted, feature_names(targets))
-    if wanted and names and wanted != names:
-        counts = Counter(names)
-        if absent := [name for name in wanted if counts[name] != 1]:
-            raise ValueError(f"`targets` must have the column {absent[0]!r} of `atoms`, and only once")
-        targets = targets.set_axis(names, axis=1)[wanted]
+    points = as_points(atoms), as_points(without_foreign_text(targets, feature_names(atoms)))
     run = engine.Run(n_jobs, comm, verbose)
-    return engine.regress(as_points(atoms), as_points(targets), options, run).matrix("coefficients")
+    return run(native.regress, *points, engine.as_given("regress", options)).matrix("coefficients")

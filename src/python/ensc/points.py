@@ -1,6 +1,5 @@
 """Turns users' objects into matrices that the engine reads in place."""
 
-import re
 from collections.abc import Collection
 from typing import Any
 
@@ -17,14 +16,13 @@ def feature_names(points: Any) -> list[str]:
     return [] if columns == list(range(len(columns))) else list(map(as_name, columns))
 
 
-def spelled_as(known: Collection[str], names: list[str]) -> list[str]:
-    """The names, with "400" for "400.0" or the reverse where only that spelling is known."""
-
-    def short(name: str) -> str:
-        return re.sub(r"^(-?\d+)\.0$", r"\1", name)
-
-    spellings = {short(name): name for name in known} | {name: name for name in known}
-    return [spellings.get(name, spellings.get(short(name), name)) for name in names]
+def without_foreign_text(points: Any, wanted: Collection[str]) -> Any:
+    """The engine ignores a frame's columns that are not wanted, so those need not even be numbers."""
+    if not hasattr(points, "columns") or not feature_names(points) or len(wanted) == 0:
+        return points
+    kinds = zip(feature_names(points), points.infer_objects().dtypes)
+    kept = [kind.kind in "biuf" or name in wanted for name, kind in kinds]
+    return points if all(kept) else points.iloc[:, kept]
 
 
 def frame_values(frame: Any) -> Any:
@@ -85,5 +83,5 @@ def as_points(points: Any, names: list[str] | None = None, grid_columns: int = 0
         if values.ndim != 2:
             raise ValueError(f"the points must be a matrix with one in each row, not an array of shape {values.shape}")
         view = native.dense_points(readable(values), grid_columns)
-    view.feature_names = names
+    view.name_features(names)
     return view

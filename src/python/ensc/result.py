@@ -6,23 +6,31 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import h5py
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from .outputs import Refusal
 from .stored import Array, Stored, as_text
 
-NEWEST_FORMAT = 2
+NEWEST_FORMAT = 3
 ROWS_AT_ONCE = 20_000
+
+
+def root_attributes(file: h5py.File) -> dict[str, Any]:
+    """As the newest format has them. Format 2 held the verdict and its reason as one sentence."""
+    attributes = dict(file.attrs)
+    if attributes["format_version"] == 2 and "verdict" in attributes:
+        attributes["verdict"], _, attributes["verdict_reason"] = as_text(attributes["verdict"]).partition(": ")
+    return attributes
 
 
 class Result:
     def __init__(self, file: h5py.File, name: str) -> None:
         self.file = file
         self.name = name
-        self.settings = {name: as_text(value) for name, value in file.attrs.items()}
+        self.settings = {name: as_text(value) for name, value in root_attributes(file).items()}
 
     def __contains__(self, path: str) -> bool:
         """@ marks a root attribute. A lone candidate or level, or stabilities that were not assessed, do not count."""
@@ -69,12 +77,6 @@ class Result:
         np.add.at(counts, (classes[known], self.labels[known]), 1)
         return counts
 
-    @cached_property
-    def accuracy(self) -> float:
-        """As in the summary: the share of points with a class that are right after the best matching."""
-        matched = self.confusion[linear_sum_assignment(self.confusion, maximize=True)].sum()
-        return float(matched / np.count_nonzero(self["truth/classes"] >= 0))
-
     def edges(self) -> Iterator[tuple[Array, Array, Array]]:
         """The affinity's rows, columns and weights, a part at a time."""
         group = self.file["affinity"]
@@ -97,7 +99,7 @@ class Result:
 
     def take(self, group: str) -> Stored:
         """A group's arrays and attributes, with those of the root. An empty name takes all."""
-        stored = Stored(self.name, {}, {"": dict(self.file.attrs)})
+        stored = Stored(self.name, {}, {"": root_attributes(self.file)})
 
         def keep(path: str, item: h5py.HLObject) -> None:
             if path.startswith(group):

@@ -53,8 +53,8 @@ def summary(result: Result) -> Iterator[str]:
             yield f"The stability is {stability:.2f}, where 1 means that all good settings give these clusters."
         inside = np.average(result.weight_inside, weights=result.sizes)
         yield f"On average {inside:.0%} of a cluster's affinity stays inside it."
-    if "truth" in result and "labels" in result and result.confusion.any():
-        yield f"By the given labels, the accuracy is {result.accuracy:.2%}."
+    if "accuracy" in settings:
+        yield f"By the given labels, the accuracy is {float(settings['accuracy']):.2%}."
 
 
 def graph_doubts(result: Result) -> Iterator[str]:
@@ -64,7 +64,7 @@ def graph_doubts(result: Result) -> Iterator[str]:
         if len(unstable) > 0:
             yield f"Other good settings split, merge or redraw {some_clusters(unstable)} (least stable first)."
     leaky = np.flatnonzero(result.weight_inside < 0.7)
-    if len(leaky) > 0 and not verdict(result).startswith("strong"):
+    if len(leaky) > 0 and verdict(result) != "strong":
         yield (
             f"More than 30% of the affinity leaves {some_clusters(leaky)}, so the graph does not separate there. "
             "Try fewer clusters, a smaller alpha, or --reduce for noisy data."

@@ -56,10 +56,10 @@ def render_clusters(result: Result) -> str:
 def render(result: Result) -> str:
     found = "".join(f"<li>{escape(doubt)}</li>" for doubt in doubts(result))
     doubtful = f'<div class="doubts"><h2>Doubtful</h2><ul>{found}</ul></div>' if found else ""
-    grade, _, reason = verdict(result).partition(":")
+    grade, reason = verdict(result), result.settings.get("verdict_reason", "")
     opening = (
         f'<p class="verdict{" strong" if grade == "strong" else ""}">Verdict: <strong>{escape(grade)}</strong>'
-        f"{':' if reason else ''}{escape(reason)}.</p>"
+        f"{': ' if reason else ''}{escape(reason)}.</p>"
         if grade
         else ""
     )

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <algorithm>
+
+namespace ensc {
+
+/// The adjusted Rand index, from the chances that two points are together: in both clusterings, and in each.
+inline double adjusted_rand(double both, double first, double second) {
+  const double most = (first + second) / 2;
+  return most > first * second ? (both - first * second) / (most - first * second) : 1;
+}
+
+/// From the share of all weight that lies between clusters, and the sum of the squares of their shares of it.
+constexpr double modularity_of(double across, double squared_shares, double resolution) {
+  return 1 - across - resolution * squared_shares;
+}
+
+}  // namespace ensc

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "cluster/subspaces/subspaces.hpp"
+#include "points/source/in_memory.hpp"
+
+namespace ensc {
+
+/// Collective. An even sample of each group, labelled by the group's number.
+Exemplars choose_exemplars(const Communicator& comm, const Atoms& atoms, const Groups& groups,
+                           std::span<const double> confidence);
+
+/// It must not outlive them.
+std::unique_ptr<PointSource> source_of(const Exemplars& exemplars, Index dimension);
+
+}  // namespace ensc
