@@ -18,7 +18,7 @@ template <class Work>
 auto run_job(MPI_Comm parent, const RunOptions& run, const std::string& settings, Work work) {
   Communicator comm(parent, run);
   if (!comm.agree_on(std::hash<std::string>()(settings) + (run.journal != nullptr ? 1 : 0)))
-    refuse("the options or the model differ between ranks; give every rank the same");
+    refuse("the options differ between ranks, or the model does; give every rank the same");
   Job job{comm, run.journal};
   auto result = work(job);
   comm.ignore_stops();
