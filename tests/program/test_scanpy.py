@@ -82,6 +82,19 @@ def test_cells_are_clustered_by_their_genes(form):
         ensc.cluster_anndata(cells, 3, feature_type="Peaks")
 
 
+def test_several_kinds_without_genes_need_a_choice():
+    cells = anndata.AnnData(TWO_KINDS)
+    cells.var["feature_types"] = [kind.replace("Gene Expression", "Peaks") for kind in KINDS]
+    with pytest.raises(ValueError, match="Gene Expression.*`feature_type`(?=.*Peaks)(?=.*Antibody Capture)"):
+        ensc.cluster_anndata(cells, 3)
+    assert "ensc" not in cells.obs
+    ensc.cluster_anndata(cells, 3, feature_type="all")
+    ensc.cluster_anndata(cells, 3, feature_type="Peaks")
+    assert (cells.obs["ensc"].cat.codes == Y).all()
+    peaks = ensc.cluster_anndata(cells[:, cells.var["feature_types"] == "Peaks"], 3, copy=True)
+    assert (peaks.obs["ensc"].cat.codes == Y).all()
+
+
 def test_the_converter_carries_the_kinds_and_spares_the_lists():
     scipy.io.mmwrite("matrix.mtx", sparse.coo_matrix(TWO_KINDS.T))
     Path("barcodes.tsv").write_text("".join(f"cell{i}\n" for i in range(180)))

@@ -15,13 +15,15 @@ GENES = "Gene Expression"
 
 
 def of_one_kind(points: Any, kinds: pandas.Series, wanted: str | None) -> Any:
-    """The columns of the wanted kind. By default those are the genes, if there are any."""
+    """The columns of the wanted kind. Of several kinds, the default is the genes."""
     counts = kinds.astype(str).value_counts()
     if wanted not in (None, "all", *counts.index):
         raise ValueError(f"`feature_type` cannot be {wanted!r}; the choices are {[*counts.index, 'all']}")
     kind = wanted or GENES
-    if kind not in counts or len(counts) == 1:
+    if kind == "all" or len(counts) == 1:
         return points
+    if kind not in counts:
+        raise ValueError(f"no features are of {GENES}; give `feature_type` one of {[*counts.index, 'all']}")
     if wanted is None:
         others = ", ".join(f"{count} of {name}" for name, count in counts.drop(kind).items())
         warnings.warn(f"kept the features of {kind}, and left out {others}; `feature_type` chooses", stacklevel=3)
