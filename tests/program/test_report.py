@@ -46,6 +46,20 @@ def test_the_accuracy_is_that_of_the_summary(data):
     assert len(read("out.h5", "spectrum")) > 6
 
 
+def test_the_chosen_candidate_is_named_by_its_view_or_in_older_results_by_its_alpha(data):
+    ensc("cluster", data, "-k", 3, "-o", "out.h5")
+    with h5py.File("out.h5", "a") as result:
+        del result["candidates"]
+        group = result.create_group("candidates")
+        group.update(method=[b"fused", b"separate"], view=[b"all", b"leading axes"], affinity=[b"sym", b"top:5"])
+        group.update(alpha=[3.0, 20.0], score=[-0.5, -0.2])
+        group.attrs["chosen"] = 1
+    assert re.search('summed over the views.*was: separate, leading axes.*alt="Candidates"', page_of("out.h5"), re.S)
+    with h5py.File("out.h5", "a") as result:
+        del result["candidates/view"]
+    assert re.search('was: separate, alpha 20, top:5.*alt="Candidates"', page_of("out.h5"), re.S)
+
+
 def test_other_results_get_the_panels_that_they_allow(data):
     ensc("solve", data, "-o", "solved.h5")
     ensc("cluster", data, "-k", 1, "-o", "one.h5")

@@ -77,6 +77,31 @@ class Result:
         np.add.at(counts, (classes[known], self.labels[known]), 1)
         return counts
 
+    @cached_property
+    def candidate_names(self) -> list[str]:
+        """Each by its method, and by its view or, before there were views, its alpha and graph. Names may repeat."""
+        alphas = self["candidates/alpha"]
+        methods = self.texts("candidates/method") if "candidates/method" in self else ["spectral"] * len(alphas)
+        if "candidates/view" in self:
+            views = ["all views" if view == "all" else view for view in self.texts("candidates/view")]
+            return [f"{method}, {view}" for method, view in zip(methods, views)]
+        return [
+            f"{method}, alpha {alpha:g}, {graph}" if alpha > 0 else f"{method}, {graph}"
+            for method, alpha, graph in zip(methods, alphas, self.texts("candidates/affinity"))
+        ]
+
+    @property
+    def chosen(self) -> int:
+        return int(self.file["candidates"].attrs["chosen"])
+
+    @cached_property
+    def counts_as_good(self) -> list[int]:
+        """The numbers of clusters that rival an estimated one. Earlier results have only the scores to tell by."""
+        if "cluster_counts/as_good" in self:
+            return [int(count) for count in self["cluster_counts/as_good"]]
+        scores = self["cluster_counts/score"] if "cluster_counts" in self else np.empty(0)
+        return [int(self["cluster_counts/clusters"][1])] if len(scores) > 1 and scores[1] > 0.95 * scores[0] else []
+
     def edges(self) -> Iterator[tuple[Array, Array, Array]]:
         """The affinity's rows, columns and weights, a part at a time."""
         group = self.file["affinity"]

@@ -45,10 +45,12 @@ def summary(result: Result) -> Iterator[str]:
         )
     if "affinity" in result:
         used = ", ".join(f"{name} {settings[name]}" for name in ("alpha", "gamma", "affinity") if name in settings)
-        tried = len(result["candidates/score"])
-        yield f"The coefficients and the graph have {used}."
-        if tried > 1:
-            yield f"These settings were the best of {tried} candidates, judged without labels."
+        if "candidates/view" in result and "all" in result.texts("candidates/view"):
+            yield f"The settings are {used}, and the graph is summed over the views of the points."
+        else:
+            yield f"The coefficients and the graph have {used}."
+        if len(names := result.candidate_names) > 1:
+            yield f"The best of {len(names)} candidates, judged without labels, was: {names[result.chosen]}."
         if np.isfinite(stability := float(settings.get("stability", "nan"))):
             yield f"The stability is {stability:.2f}, where 1 means that all good settings give these clusters."
         inside = np.average(result.weight_inside, weights=result.sizes)
@@ -72,10 +74,9 @@ def graph_doubts(result: Result) -> Iterator[str]:
     clusters = len(result.sizes)
     if clusters > 1 and np.count_nonzero(result["eigenvalues"] > 1 - 1e-9) > clusters:
         yield "The graph has more separate parts than there are clusters, so some were merged. Try a larger k."
-    if "cluster_counts" in result:
-        counts, scores = result["cluster_counts/clusters"], result["cluster_counts/score"]
-        if len(scores) > 1 and scores[1] > 0.95 * scores[0]:
-            yield f"The number of clusters was estimated, and {counts[1]} is nearly as likely as {counts[0]}."
+    if result.counts_as_good:
+        others = " or ".join(map(str, sorted(result.counts_as_good)))
+        yield f"The number of clusters was estimated, and {others} would be about as good as {clusters}."
 
 
 def label_doubts(result: Result) -> Iterator[str]:

@@ -166,23 +166,24 @@ def distances(axes: Axes, result: Result) -> None:
 
 
 def candidates(axes: Axes, result: Result) -> None:
-    alphas, scores = result["candidates/alpha"], result["candidates/score"]
-    kinds = np.array(result.texts("candidates/affinity"))
-    steps, step_of = np.unique(alphas, return_inverse=True)
-    names, kind_of = np.unique(kinds, return_inverse=True)
-    places = step_of + 0.14 * (kind_of - (len(names) - 1) / 2)
-    for name in names:
-        axes.plot(places[kinds == name], scores[kinds == name], "o", markersize=4, label=name)
-    chosen = result.file["candidates"].attrs["chosen"]
-    axes.plot(places[chosen], scores[chosen], "ko", markersize=12, fillstyle="none", label="best")
-    axes.set_xticks(range(len(steps)), [f"{alpha:g}" if alpha > 0 else "none" for alpha in steps])
-    axes.ticklabel_format(axis="y", useOffset=False)
-    axes.set(xlabel="alpha", ylabel="score")
-    axes.legend(fontsize=8)
+    """A row for each name, in the order tried."""
+    scores, names = result["candidates/score"], list(dict.fromkeys(result.candidate_names))
+    rows = [names.index(name) for name in result.candidate_names]
+    axes.plot(scores, rows, "o", color=BLUE, markersize=4)
+    axes.plot(scores[result.chosen], rows[result.chosen], "o", color=ORANGE, markersize=11, fillstyle="none")
+    axes.set_yticks(range(len(names)), names, fontsize=7 if len(names) <= 20 else 5, parse_math=False)
+    axes.set_xlabel("score (the first has a head start)" if "candidates/view" in result else "score", loc="right")
+    axes.set_ylim(len(names) - 0.5, -0.5)
+    axes.margins(x=0.1)
+    axes.grid(axis="y", linewidth=0.3)
+    axes.ticklabel_format(axis="x", useOffset=False)
+    axes.locator_params(axis="x", nbins=3)
 
 
 def cluster_counts(axes: Axes, result: Result) -> None:
-    axes.bar(result["cluster_counts/clusters"], result["cluster_counts/score"], color=BLUE)
+    counts = result["cluster_counts/clusters"]
+    fill = [ORANGE if count in result.counts_as_good else BLUE for count in counts]
+    axes.bar(counts, result["cluster_counts/score"], color=fill)
     axes.set_ylabel("score")
     count_along_x(axes, "number of clusters")
 
@@ -274,13 +275,13 @@ PANELS = [
     Panel("Distances", "Points under the line are doubtful, and those far right are outliers.", ("labels",), distances),
     Panel(
         "Candidates",
-        "A dot for each cut. A higher score means tighter clusters, closer to subspaces.",
+        "A dot for each cut, and a ring around the chosen one. A higher score means clusters closer to subspaces.",
         ("candidates",),
         candidates,
     ),
     Panel(
         "Number of clusters",
-        "The evidence for each k. The highest bar was chosen.",
+        "The evidence for each k. The highest bar was chosen, and orange ones are about as good.",
         ("cluster_counts",),
         cluster_counts,
     ),
