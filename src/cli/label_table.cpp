@@ -19,10 +19,10 @@ std::string as_text(const std::string& name) {
 
 std::string label_table(std::span<const std::string> names, std::span<const Id> labels,
                         std::span<const double> confidence) {
-  std::string table = "name,label,confidence\n";
+  std::string table = confidence.empty() ? "name,label\n" : "name,label,confidence\n";
   for (std::size_t point = 0; point < labels.size(); ++point)
-    table += fmt::format("{},{},{:.6g}\n", names.empty() ? std::to_string(point) : as_text(names[point]),
-                         labels[point], confidence[point]);
+    table += fmt::format("{},{}{}\n", names.empty() ? std::to_string(point) : as_text(names[point]), labels[point],
+                         confidence.empty() ? "" : fmt::format(",{:.6g}", confidence[point]));
   return table;
 }
 

@@ -8,6 +8,7 @@
 namespace ensc::cli {
 
 /// CSV: a header, then each point's name, label and confidence. Without names, points go by their numbers.
+/// Without confidence, that column is left out.
 std::string label_table(std::span<const std::string> names, std::span<const Id> labels,
                         std::span<const double> confidence);
 

@@ -12,8 +12,8 @@ namespace {
 
 void execute(std::span<const std::string> arguments, const Stopwatch& since_start) {
   const std::map<std::string, void (*)(Run&)> runners{
-      {"cluster", run_cluster},   {"solve", run_solve},       {"predict", run_predict}, {"regress", run_regress},
-      {"evaluate", run_evaluate}, {"generate", run_generate}, {"inspect", run_inspect}};
+      {"cluster", run_cluster}, {"solve", run_solve},       {"labels", run_labels},     {"predict", run_predict},
+      {"regress", run_regress}, {"evaluate", run_evaluate}, {"generate", run_generate}, {"inspect", run_inspect}};
   Settings settings;
   Communicator(MpiRuntime::world()).together([&] { settings = parse(arguments); });
   Run run(settings, since_start);

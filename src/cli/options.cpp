@@ -110,6 +110,14 @@ OptionGroup label_options(Settings& s) {
             "also write the labels, one per line; FILE.csv adds names and confidence, and - prints them");
 }
 
+OptionGroup level_options(Settings& s) {
+  return Group("Labels")
+      .value("clusters", "N", s.options.clusters, "the level with so many clusters (default: the result's own)")
+      .text("labels-out", "FILE", s.labels_out,
+            "write them here instead; FILE.csv adds names, and confidence for the result's own labels")
+      .flag("force", s.force, "replace an existing output");
+}
+
 OptionGroup reuse_options(Settings& s) {
   return Group("An earlier solve")
       .text("coefficients", "FILE", s.result, "reuse the solve in an earlier result for the same data");
@@ -163,6 +171,7 @@ OptionGroup run_options(Settings& s) {
 }
 
 std::string* input_file(Settings& s) { return &s.input.file; }
+std::string* result_file(Settings& s) { return &s.result; }
 OptionTable no_table(Settings& /*settings*/) { return {}; }
 
 }  // namespace
@@ -200,6 +209,14 @@ std::span<const Command> commands() {
        [](Settings& s) { return table_of(static_cast<SolveOptions&>(s.options)); },
        {input_options, cube_options, truth_options, output_options, dry_run_options, checkpoint_options,
         run_options}},
+      {"labels",
+       "RESULT [-k N]",
+       "print a result's labels, or those of a coarser or finer level",
+       "ensc labels result.h5\n"
+       "ensc labels result.h5 -k 2 --labels-out halves.csv",
+       result_file,
+       no_table,
+       {level_options, run_options}},
       {"predict",
        "INPUT... --model RESULT -o OUT",
        "label new points by an earlier clustering",
@@ -219,7 +236,7 @@ std::span<const Command> commands() {
        "RESULT --input INPUT... --truth PATH",
        "score a result against labels, and check the theory",
        "ensc evaluate result.h5 --input data.h5 --truth labels --theory --json",
-       [](Settings& s) { return &s.result; },
+       result_file,
        no_table,
        {evaluate_options, input_options, cube_options, truth_options, run_options}},
       {"generate",

@@ -2,8 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <boost/algorithm/string/predicate.hpp>
-
 #include "cli/advice.hpp"
 #include "cli/label_table.hpp"
 #include "cli/signals.hpp"
@@ -52,7 +50,8 @@ void Run::begin() {
       std::error_code ignored;
       return fs::weakly_canonical(fs::absolute(name), ignored);
     };
-    if (!settings.labels_out.empty() && place(settings.labels_out) == place(settings.output)) {
+    const bool has_output = !settings.output.empty();
+    if (has_output && !settings.labels_out.empty() && place(settings.labels_out) == place(settings.output)) {
       refuse("-o and --labels-out both name {}; give two names", settings.output);
     }
     OutputPath::Rules rules{settings.force, settings.input.opened.names()};
@@ -60,7 +59,7 @@ void Run::begin() {
       options.journal = &checkpoint_.emplace(MpiRuntime::world(), settings.checkpoint);
       rules.token = std::hash<std::string>()(fs::absolute(settings.checkpoint)) | 1U;
     }
-    output_.emplace(comm, settings.output, rules);
+    if (has_output) output_.emplace(comm, settings.output, rules);
     if (!settings.labels_out.empty() && !settings.prints_labels())
       labels_out_.emplace(comm, settings.labels_out, rules);
   }
@@ -71,28 +70,32 @@ void Run::begin() {
 }
 
 void Run::publish(Layout& layout, const Input* input, const Assignment& assignment) {
-  const std::vector<Id>& labels = assignment.labels;
   const Stopwatch writing;
-  if (input != nullptr) add_provenance(layout, *input, labels);
+  if (input != nullptr) add_provenance(layout, *input, assignment.labels);
   write_file(layout, *output_);
-  const bool is_table = boost::algorithm::iends_with(settings.labels_out, ".csv");
+  publish_labels(input != nullptr ? input->source->point_names : std::span<const std::string>(), assignment);
+  if (checkpoint_) checkpoint_->remove();
+  write_seconds_ = writing.seconds();
+}
+
+void Run::publish_labels(std::span<const std::string> names, const Assignment& assignment) {
+  const std::vector<Id>& labels = assignment.labels;
+  const bool is_table = settings.writes_table();
   const std::vector<double> confidence = is_table ? comm.gather(assignment.confidence) : std::vector<double>();
   comm.together([&] {
     if (labels_out_ && comm.is_root())
-      labels_out_->write_text(is_table ? label_table(input->source->point_names, labels, confidence)
+      labels_out_->write_text(is_table ? label_table(names, labels, confidence)
                                        : fmt::format("{}\n", fmt::join(labels, "\n")));
   });
   comm.ignore_stops();  // once the result has its name, the job is done
   comm.together([&] {
     if (!comm.is_root()) return;
-    output_->publish();
+    if (output_) output_->publish();
     if (labels_out_) labels_out_->publish();
     if (!settings.prints_labels()) return;
     fmt::print("{}\n", fmt::join(labels, "\n"));
     if (std::fflush(stdout) != 0) fail("cannot print the labels: {}", std::strerror(errno));
   });
-  if (checkpoint_) checkpoint_->remove();
-  write_seconds_ = writing.seconds();
 }
 
 Error Run::explain_stop() const {

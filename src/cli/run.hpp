@@ -25,6 +25,8 @@ class Run {
   void begin();
   /// Makes the outputs appear, then removes the checkpoint.
   void publish(Layout& layout, const Input* input = nullptr, const Assignment& assignment = {});
+  /// Writes or prints the labels, if asked, and makes the outputs appear. Only rank 0 needs names and labels.
+  void publish_labels(std::span<const std::string> names, const Assignment& assignment);
 
   /// The error to report for a stop on request: status 75 only if a new run would start further on.
   [[nodiscard]] Error explain_stop() const;

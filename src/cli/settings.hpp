@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <set>
 
 #include "ensc/options.hpp"
@@ -16,11 +17,11 @@ struct Settings {
   InputRequest input;
   std::string output;
   std::string labels_out;
-  std::string result;  ///< an earlier one: --model, --coefficients, or what `evaluate` reads
+  std::string result;  ///< an earlier one: --model, --coefficients, or what `labels` or `evaluate` reads
   std::string targets;
   std::string config;
 
-  ClusterOptions options;  ///< `solve` and `predict` use their part of it
+  ClusterOptions options;  ///< `solve`, `labels` and `predict` use their part of it
   RegressOptions regress;
   GenerateOptions generate;
   bool theory = false;
@@ -36,6 +37,7 @@ struct Settings {
   std::vector<std::string> warnings;  ///< about options that have no effect
 
   [[nodiscard]] bool prints_labels() const { return labels_out == "-"; }
+  [[nodiscard]] bool writes_table() const { return boost::algorithm::iends_with(labels_out, ".csv"); }
 };
 
 }  // namespace ensc::cli

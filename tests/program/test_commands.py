@@ -195,7 +195,7 @@ def test_the_file_behind_a_link_is_never_replaced(data):
 def test_help_names_every_command_once_under_mpirun():
     said = ensc("--help", ranks=2).stdout
     assert said.count("Usage:") == 1
-    for name in ("cluster", "solve", "predict", "regress", "evaluate", "generate", "inspect"):
+    for name in ("cluster", "solve", "labels", "predict", "regress", "evaluate", "generate", "inspect"):
         assert f"  {name} " in said and "Examples:\n  " in ensc(name, "--help").stdout
     assert re.fullmatch(r"ensc \d+\.\d+\.\d+\n", ensc("--version").stdout)
 

@@ -73,9 +73,11 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     ----------
     labels_, confidence_ : arrays with a value per point
     representation_matrix_, affinity_matrix_ : CSR matrices
-    levels_ : array with a row of labels for each of a few nested clusterings
+    levels_ : array with a row of labels for each of the nested clusterings, coarsest first
+    level_clusters_ : array with the number of clusters in each, which `labels_at` takes
     n_clusters_, stability_
-    verdict_ : "strong", "fair", "weak", "no clear structure" or "not assessed"
+    n_clusters_as_good_ : array of the other numbers of clusters that "auto" found about as good; it may be empty
+    verdict_ : "strong", "fair", "weak", "k is not determined", "no clear structure" or "not assessed"
     result_ : all that a result file holds, in `arrays` and `attributes` by path
     """
 
@@ -153,6 +155,11 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         arrays = self._run()(native.predict, self._points(X, fitting=False), self.result_, given).arrays
         return (arrays["labels"], arrays["points/confidence"]) if return_confidence else arrays["labels"]
 
+    def labels_at(self, n_clusters: int) -> Array:
+        """The labels of the level with so many clusters, one of `level_clusters_`. It needs no new fit."""
+        check_is_fitted(self)
+        return self.result_.labels_at(n_clusters)
+
     @property
     def representation_matrix_(self) -> scipy.sparse.csr_matrix:
         """Row i expresses point i, at unit length, by the others."""
@@ -161,7 +168,7 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     @property
     def affinity_matrix_(self) -> scipy.sparse.csr_matrix:
-        """The symmetric graph of the best candidate."""
+        """The symmetric graph that was cut: the sum of the views' graphs, if there were several."""
         check_is_fitted(self)
         return self.result_.matrix("affinity").copy()
 
@@ -200,7 +207,9 @@ class SubspaceClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.labels_: Array = arrays["labels"]
         self.confidence_: Array = arrays.get("points/confidence", np.full(len(self.labels_), np.nan))
         self.levels_: Array = arrays.get("levels/labels", self.labels_[None])
+        self.level_clusters_: Array = np.array(list(result.levels()))
         self.n_clusters_ = int(settings["clusters"])
+        self.n_clusters_as_good_: Array = arrays.get("cluster_counts/as_good", np.empty(0, np.int32))
         self.stability_ = float(settings.get("stability", np.nan))
         self.verdict_ = result.text("verdict") or "not assessed"
         self.n_features_in_ = int(settings["features"])

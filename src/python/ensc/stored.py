@@ -49,6 +49,21 @@ class Stored:
     def strings(self, path: str) -> list[str]:
         return [as_text(value) for value in self.arrays[path]]
 
+    def levels(self) -> dict[int, Array]:
+        """The labels by their number of clusters, coarsest first. Predictions and format 1 have only their own."""
+        if "labels" not in self.arrays:
+            raise ValueError(f"{self} holds no labels, as a result of `ensc cluster` or `ensc predict` does")
+        if "levels" not in self:
+            return {int(self.settings["clusters"]): self.arrays["labels"]}
+        return dict(zip(self.arrays["levels/clusters"].tolist(), self.arrays["levels/labels"]))
+
+    def labels_at(self, n_clusters: int) -> Array:
+        """A copy of the labels of the level with exactly so many clusters."""
+        levels = self.levels()
+        if n_clusters not in levels:
+            raise ValueError(f"{self} has no level of {n_clusters!r} clusters; the choices are {list(levels)}")
+        return levels[n_clusters].copy()
+
     def matrix(self, path: str) -> Any:
         """A dense or CSR matrix. A vector becomes one column."""
         if path in self.arrays:
