@@ -8,8 +8,10 @@ namespace ensc {
 /// Empty members are worked out as the command does.
 struct FileOptions {
   std::string dataset;
-  std::string points{};  ///< "rows" or "columns"
-  std::string cube{};    ///< "bands-last" or "bands-first"
+  std::string points{};        ///< "rows" or "columns"
+  std::string cube{};          ///< "bands-last" or "bands-first"
+  std::string feature_type{};  ///< the kind of feature to keep, or "all"
+  std::string like{};  ///< a result, whose model these points are for: their values are read as its own were
 };
 
 /// The points of one or more files, with their names. No values are read yet.

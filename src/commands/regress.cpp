@@ -110,6 +110,7 @@ Coefficients regress_targets(Job& job, const PointSource& atom_source, const Poi
     comm.note(
         "with p < 1 the problem is not convex: each row is a local solution, which may not be the global one");
   Attributes settings = settings_in(table_of(options));
+  std::erase_if(settings, [&](const auto& setting) { return setting.first == "p" && !is_lp; });
   if (is_lp) settings.emplace_back("solution", options.p == 0 ? "greedy" : options.p < 1 ? "local" : "global");
   record_job(job, "regress", std::move(settings), target_source, result);
   return result;

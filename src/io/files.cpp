@@ -26,7 +26,12 @@ std::unique_ptr<PointSource> open_points(MPI_Comm comm, const std::vector<std::s
   InputRequest request{files[0], options.dataset, options.points, ""};
   request.cube = options.cube;
   request.more_files.assign(files.begin() + 1, files.end());
-  return open_input(Communicator(comm), request).source;
+  request.feature_type = options.feature_type;
+  const Communicator ranks(comm);
+  ranks.together([&] {
+    if (!options.like.empty()) ResultReader(options.like).lend_conventions(request);
+  });
+  return open_input(ranks, request).source;
 }
 
 std::unique_ptr<Journal> open_checkpoint(MPI_Comm comm, const std::string& folder) {

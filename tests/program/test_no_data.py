@@ -33,6 +33,7 @@ def cluster(name, *options, **how):
         {"nodata": -9999},
         {"GDAL_NODATA": "-9999"},
         {"NoDataValue": [-9999.0]},
+        {"nodatavals": "(-9999.0, -9999.0)"},
         {"missing_value": "-9999", "_FillValue": "none"},
     ],
 )
@@ -41,6 +42,13 @@ def test_attributes_that_name_no_data(attrs):
     assert (read("out.h5", "labels")[120:] == -1).all()
     scale = 1e-4 if 10000 in attrs.values() or "10000" in attrs.values() else 1
     assert np.allclose(read("out.h5", "preprocessing/mean"), scale * X.mean(axis=0), rtol=1e-9, atol=0)
+
+
+@pytest.mark.parametrize("marker", ["-3.40282347e+38", "-3.40282e+38", -3.4028235e38])
+def test_the_least_float_is_no_data_however_it_is_rounded(marker):
+    stored = np.r_[X, np.full((5, 12), np.finfo("f4").min)].astype("f4")
+    cluster(with_attributes(save("in.h5", X=stored), {"data ignore value": marker}))
+    assert list(read("out.h5", "labels")) == [*Y, *[-1] * 5]
 
 
 @pytest.mark.parametrize("scale", [0.01, -0.01])
@@ -113,7 +121,8 @@ def test_a_model_from_before_feature_types_still_reads_all_of_them():
     name = tenx(["Gene Expression", "Antibody Capture"])
     cluster(name, "--feature-type", "all")
     with h5py.File("out.h5", "a") as file:
-        del file.attrs["feature_type"], file.attrs["imagery_attributes"]
+        del file.attrs["feature_type"]
+        file.attrs["format_version"] = 2
     ensc("predict", name, "--model", "out.h5", "-o", "new.h5")
     assert (read("new.h5", "labels") == read("out.h5", "labels")).all()
 

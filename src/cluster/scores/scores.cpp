@@ -1,5 +1,4 @@
 #include <map>
-#include <numeric>
 
 #include "cluster/community/measures.hpp"
 #include "ensc/evaluation.hpp"

@@ -21,6 +21,10 @@ std::optional<double> chosen_fill(const h5::Object& dataset) {
   return fill;
 }
 
+/// Writers print a marker past this, such as the least float32, to as few as six digits.
+constexpr double kHugeMarker = 1e30;
+constexpr double kSixDigits = 1e-5;
+
 /// Writers differ in case, spaces and underscores.
 std::string plain_letters(std::string text) {
   std::erase_if(text, [](unsigned char letter) { return std::isalnum(letter) == 0; });
@@ -34,8 +38,9 @@ std::vector<double> values_named(const h5::Object& dataset, std::initializer_lis
   for (const std::string& name : dataset.attribute_names()) {
     if (std::ranges::count(names, plain_letters(name)) == 0) continue;
     std::ranges::copy(dataset.number_attribute(name.c_str()), std::back_inserter(values));
-    if (double value = 0; std::istringstream(dataset.text_attribute(name.c_str())) >> value)
-      values.push_back(value);
+    std::string text = dataset.text_attribute(name.c_str());
+    text.erase(0, text.find_first_not_of("([{"));  // a list has the same value for each band
+    if (double value = 0; std::istringstream(text) >> value) values.push_back(value);
   }
   return values;
 }
@@ -64,7 +69,7 @@ Conventions::Conventions(const h5::Object& dataset, bool imagery) {
   // An attribute may be wider than the data, which holds it rounded.
   const auto as_stored = [&](double value) {
     std::array<double, 2> cell{value};
-    if (is_float) {
+    if (is_float && std::abs(value) < kHugeMarker) {
       H5Tconvert(H5T_NATIVE_DOUBLE, type.id(), 1, cell.data(), nullptr, H5P_DEFAULT);
       H5Tconvert(type.id(), H5T_NATIVE_DOUBLE, 1, cell.data(), nullptr, H5P_DEFAULT);
     }
@@ -108,7 +113,10 @@ void Conventions::apply(std::span<double> values, bool unpack) const {
   if (missing_.empty() && !packed() && wrap_ == 0 && least_ == -HUGE_VAL && greatest_ == HUGE_VAL) return;
   for (double& value : values) {
     value += value < 0 ? wrap_ : 0;
-    const bool missing = value < least_ || value > greatest_ || std::ranges::count(missing_, value) > 0;
+    const bool missing =
+        value < least_ || value > greatest_ || std::ranges::any_of(missing_, [&](double marker) {
+          return value == marker || (std::abs(marker) >= kHugeMarker && std::abs(value / marker - 1) < kSixDigits);
+        });
     value = missing ? NAN : unpack ? value * scale_ + offset_ : value;
   }
 }

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 
 #include <fstream>
-#include <map>
 #include <mutex>
 
 #include "base/fail.hpp"

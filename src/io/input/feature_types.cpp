@@ -8,15 +8,11 @@
 #include "points/source/mapped_source.hpp"
 
 namespace ensc {
+namespace {
 
-void keep_one_feature_type(const Names& types, std::vector<Names>& namings, Input& input) {
-  InputRequest& request = input.used;
-  std::map<std::string, std::vector<Id>> features;
-  for (Id feature = 0; feature < std::ssize(types); ++feature) features[types[feature]].push_back(feature);
-  const std::string wanted = request.feature_type.empty() ? request.usual_feature_type : request.feature_type;
-  if (features.size() > 1) request.feature_type = wanted;
-  if (wanted == "all" || request.feature_type.empty()) return;
-
+/// `features` lists those of each type.
+void keep_type(std::map<std::string, std::vector<Id>> features, std::vector<Names>& namings, Input& input) {
+  const std::string& wanted = input.used.feature_type;
   const auto kept = features.extract(wanted);
   std::vector<std::string> others;
   others.reserve(features.size());
@@ -38,6 +34,20 @@ void keep_one_feature_type(const Names& types, std::vector<Names>& namings, Inpu
   input.description +=
       fmt::format("; keeping the {} features of the type '{}', and leaving out {} (--feature-type)",
                   kept.mapped().size(), wanted, fmt::join(others, ", "));
+}
+
+}  // namespace
+
+void keep_one_feature_type(const Names& types, std::vector<Names>& namings, Input& input) {
+  InputRequest& request = input.used;
+  std::map<std::string, std::vector<Id>> features;
+  for (Id feature = 0; feature < std::ssize(types); ++feature) features[types[feature]].push_back(feature);
+  const std::string wanted = request.feature_type.empty() ? request.usual_feature_type : request.feature_type;
+  if (features.size() > 1) request.feature_type = wanted;
+  if (request.feature_type.empty() && features.size() == 1)
+    request.feature_type = types[0];
+  else if (wanted != "all" && !request.feature_type.empty())
+    keep_type(std::move(features), namings, input);
 }
 
 }  // namespace ensc

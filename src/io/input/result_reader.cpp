@@ -2,8 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <numeric>
-
 #include "io/input/sources.hpp"
 #include "options/settings.hpp"
 #include "parallel/partition.hpp"
@@ -34,10 +32,10 @@ std::unique_ptr<PointSource> ResultReader::rows(const std::string& path) const {
 }
 
 void ResultReader::lend_conventions(InputRequest& request) const {
-  // Results without this attribute come from versions that knew neither.
-  const std::vector<double> imagery = numbers("/", "imagery_attributes");
-  request.imagery = imagery == std::vector{1.0};
-  if (imagery.empty()) request.usual_feature_type = "all";
+  // Earlier formats come from versions that knew neither.
+  const bool is_earlier = number("format_version") < 3;
+  request.imagery = !is_earlier && numbers("/", "imagery_attributes") != std::vector{0.0};
+  if (is_earlier) request.usual_feature_type = "all";
   if (root_.has_attribute("feature_type")) request.usual_feature_type = text("feature_type");
 }
 

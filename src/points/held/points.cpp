@@ -3,7 +3,6 @@
 #include <atomic>
 #include <bit>
 #include <mutex>
-#include <numeric>
 #include <optional>
 
 #include "parallel/node_team.hpp"

@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <mutex>
-#include <numeric>
 
 #include "points/source/mapped_source.hpp"
 #include "points/source/missing.hpp"
@@ -56,6 +55,9 @@ class FlatPixels {
     return flat;
   }
 
+  /// For a flat pixel.
+  [[nodiscard]] bool is_zero(Index pixel) const { return extremes_[2 * pixel] == 0; }
+
  private:
   std::mutex mutex_;
   std::vector<Index> counts_;    // how many values each pixel has
@@ -77,7 +79,11 @@ Gaps find_gaps(const Communicator& comm, const PointSource& source, Missing miss
     finder.look_at(piece);
   });
   const std::vector<Id> flat = finder.pixels(comm);
-  Gaps gaps{{}, flat, std::ssize(flat), identity_of(comm, source, hash)};
+  Gaps gaps{{},
+            flat,
+            std::ssize(flat),
+            std::ranges::all_of(flat, [&](Id pixel) { return finder.is_zero(pixel); }),
+            identity_of(comm, source, hash)};
   if (comm.total(has_missing ? 1 : 0) == 0) return gaps;
 
   const auto is_gap = [&](Index point, double value) {

@@ -11,6 +11,7 @@ struct Gaps {
   std::vector<Id> empty_features;  ///< that no point has
   std::vector<Id> missing_points;  ///< that lack all the other features, or any of them with Missing::skip
   Index flat_pixels = 0;  ///< among those: pixels of a cube with one value in eight or more bands, and no other
+  bool flat_are_zero = true;
   std::uint64_t identity = 0;  ///< the source's hash, which the same pass gives
 };
 

@@ -91,7 +91,9 @@ Points load_preprocessed(const Communicator& comm, const PointSource& raw, Prepr
   preprocessing.features = raw.features();
   preprocessing.feature_names = raw.feature_names;
   if (preprocessing.prepared.unit_rows) held.variant += ", unit rows";
-  if (prepared && prepared->gaps().flat_pixels > 0) held.variant += ", without flat pixels";
+  const bool keeps_zeros = !options.affine && preprocessing.prepared.options == PrepareOptions();
+  if (prepared && prepared->gaps().flat_pixels > 0 && !(keeps_zeros && prepared->gaps().flat_are_zero))
+    held.variant += ", without flat pixels";
   held.preprocessing = std::move(preprocessing);
   return held;
 }
