@@ -82,7 +82,8 @@ def test_a_loaded_clean_union_is_found_again():
     harness.ensc("generate", "--subspaces", 4, "--size", 100, "--noise", 0.05, "-o", "in.h5")
     harness.ensc("cluster", "in.h5", "-k", 4, "-o", "out.h5")
     model = ensc.load("out.h5").fit(read("in.h5", "X"))
-    assert model.result_.strings("candidates/method") == ["subspaces"] and model.verdict_ == "strong"
+    assert model.eigenvectors == "auto" and model.verdict_ == "strong"
+    assert (model.labels_ == read("out.h5", "labels")).all()
 
 
 def test_points_go_in_as_they_are():

@@ -28,7 +28,8 @@ def test_a_good_result_has_every_panel_and_names_stay_text():
     parser.handle_starttag = lambda tag, attrs: tags.append((tag, dict(attrs)))
     parser.feed(page)
     assert not {"script", "b", "i", "link"} & {tag for tag, _ in tags}
-    assert [attrs["src"][:15] for tag, attrs in tags if tag == "img"] == ["data:image/png;"] * 11
+    panels = 11 + (len(read("<i>.h5", "candidates/score")) > 1)
+    assert [attrs["src"][:15] for tag, attrs in tags if tag == "img"] == ["data:image/png;"] * panels
     assert "3 clusters of 30 to 30 points" in page and "Doubtful" not in page and "&lt;script&gt;" in page
     assert page.index("Verdict: <strong>strong") < page.index("3 clusters")
 

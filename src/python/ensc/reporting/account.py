@@ -45,14 +45,14 @@ def summary(result: Result) -> Iterator[str]:
         )
     if "affinity" in result:
         used = ", ".join(f"{name} {settings[name]}" for name in ("alpha", "gamma", "affinity") if name in settings)
-        if "candidates/view" in result and "all" in result.texts("candidates/view"):
+        if "candidates/view" in result and set(result.texts("candidates/view")) != {"points"}:
             yield f"The settings are {used}, and the graph is summed over the views of the points."
         else:
             yield f"The coefficients and the graph have {used}."
         if len(names := result.candidate_names) > 1:
             yield f"The best of {len(names)} candidates, judged without labels, was: {names[result.chosen]}."
         if np.isfinite(stability := float(settings.get("stability", "nan"))):
-            yield f"The stability is {stability:.2f}, where 1 means that all good settings give these clusters."
+            yield f"The stability is {stability:.2f}, where 1 means that all other cuts give these clusters."
         inside = np.average(result.weight_inside, weights=result.sizes)
         yield f"On average {inside:.0%} of a cluster's affinity stays inside it."
     if "accuracy" in settings:
@@ -64,7 +64,7 @@ def graph_doubts(result: Result) -> Iterator[str]:
         stabilities = result["clusters/stability"]
         unstable = np.argsort(stabilities, kind="stable")[: np.count_nonzero(stabilities < UNSTABLE)]
         if len(unstable) > 0:
-            yield f"Other good settings split, merge or redraw {some_clusters(unstable)} (least stable first)."
+            yield f"Other cuts split, merge or redraw {some_clusters(unstable)} (least stable first)."
     leaky = np.flatnonzero(result.weight_inside < 0.7)
     if len(leaky) > 0 and verdict(result) != "strong":
         yield (

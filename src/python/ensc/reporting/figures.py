@@ -181,11 +181,15 @@ def candidates(axes: Axes, result: Result) -> None:
 
 
 def cluster_counts(axes: Axes, result: Result) -> None:
-    counts = result["cluster_counts/clusters"]
+    """Evenly spaced, since the counts that were tried grow by a factor."""
+    order = np.argsort(result["cluster_counts/clusters"])
+    counts, scores = result["cluster_counts/clusters"][order], result["cluster_counts/score"][order]
     fill = [ORANGE if count in result.counts_as_good else BLUE for count in counts]
-    axes.bar(counts, result["cluster_counts/score"], color=fill)
-    axes.set_ylabel("score")
-    count_along_x(axes, "number of clusters")
+    axes.bar(range(len(counts)), scores, color=fill)
+    step = 1 + len(counts) // 12
+    shown = range(int(order.argmin()) % step, len(counts), step)  # among them the best
+    axes.set_xticks(shown, [str(counts[place]) for place in shown], fontsize=8)
+    axes.set(xlabel="number of clusters", ylabel="score", xlim=(-1, len(counts)))
 
 
 def confusion(axes: Axes, result: Result) -> None:
@@ -251,7 +255,7 @@ PANELS = [
     ),
     Panel(
         "Stability",
-        "How far other good settings keep each cluster. Orange ones are doubtful.",
+        "How far other cuts keep each cluster. Orange ones are doubtful.",
         ("clusters/stability",),
         stability,
     ),
