@@ -25,7 +25,7 @@ function(ensc_test name filter)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${test_environment}" PROCESSORS "${test_RANKS}")
 endfunction()
 
-foreach(suite Kernels Screen Solver Regress Metrics Theory Readers Schedule Rules Options)
+foreach(suite Kernels Screen Solver Regress Metrics Theory Readers  Schedule  Options)
   ensc_test(${suite} ${suite}.*)
 endforeach()
 set(by_instruction_set Kernels.*:Screen.*)
@@ -67,6 +67,10 @@ endforeach()
 add_executable(ensc_paper_benchmark benchmarks/paper.cpp)
 ensc_configure(ensc_paper_benchmark)
 target_link_libraries(ensc_paper_benchmark PRIVATE ensc)
+
+add_executable(ensc_rules_benchmark benchmarks/rules.cpp)
+ensc_configure(ensc_rules_benchmark)
+target_link_libraries(ensc_rules_benchmark PRIVATE ensc_files)
 
 # The tests of the program as users run it.
 ensc_find_python(python "h5py, matplotlib, pytest, scipy")

@@ -98,6 +98,25 @@ struct Subspaces {
   Matrix bases;  ///< orthonormal rows: those of cluster 0, then those of cluster 1, and so on
 };
 
+/// Takes a preprocessed point to its coordinates in a view: (weights * values) * axes - centre. Feature i uses row
+/// i of the axes, modulo their number.
+struct ViewMap {
+  double count_total = 0;     ///< if positive, the values are first scaled to this sum, and become log(1 + value)
+  bool by_direction = false;  ///< the weighted values are scaled to unit length
+  Vector weights;
+  Matrix axes;
+  Vector centre;
+};
+
+/// The view that keeps the clusters furthest apart. Its exemplars vote in predict(), beside the points themselves.
+struct VotingView {
+  ViewMap map;
+  MatrixOf<float> exemplars;  ///< their coordinates; empty if the labels come from no view
+  double share = 0;           ///< of the vote
+  double alpha = 0;
+  double lambda = 0;
+};
+
 /// A bounded sample of the clustered points, preprocessed and at unit length. predict() expresses each new point by
 /// them. One of the two matrices is empty.
 struct Exemplars {
@@ -126,29 +145,31 @@ struct Prediction : Assignment, JobRecord {
 enum class Cutting {
   spectral,     ///< k-means on eigenvectors
   communities,  ///< the Leiden method
-  fused,        ///< the Leiden method on the sum of the graphs of the alphas up to this one
-  subspaces     ///< the points lie in a clean union of subspaces, and each took its nearest
+  fused,        ///< the consensus of cuts of all the views
+  subspaces,    ///< the points lie in a clean union of subspaces, and each took its nearest
+  separate      ///< the groups that are least linked in one view
 };
 
 /// One clustering that the automatic choice tried.
 struct Candidate {
-  double alpha = 0;  ///< 0 with a fixed gamma, or OMP
+  double alpha = 0;  ///< of its view's solve; 0 with a fixed gamma, or OMP
   Affinity affinity;
   int clusters = 0;
-  int eigenvectors = 0;  ///< the number of clusters, unless it is spectral
-  double misfit = 0;     ///< how far its clusters are from subspaces; NaN if there was nothing to choose
-  double score = 0;      ///< against the other candidates; the highest is chosen
+  int eigenvectors = 0;  ///< the number of clusters, unless more were asked for
+  double misfit = NAN;   ///< the distance to its clusters' subspaces, over that to one subspace for all points
+  double score = NAN;    ///< the highest is chosen
   Cutting cutting = Cutting::spectral;
+  std::string view{};  ///< whose graph was cut, or "all"
 };
 
 /// The evidence for one number of clusters.
 struct CountEvidence {
   int clusters = 0;
-  double score = 0;  ///< mostly how well the clustering persists when the resolution changes
+  double score = 0;  ///< from 0 to 1: how like its clusters are to those of the numbers that the views agree on
 };
 
 /// How far a clustering can be trusted, judged without known labels.
-enum class Verdict { not_assessed, no_structure, weak, fair, strong };
+enum class Verdict { not_assessed, no_structure, weak, fair, strong, count_not_determined };
 
 /// A coarser or finer clustering.
 struct Level {
@@ -164,12 +185,15 @@ struct Clustering : Assignment {
   Vector spectrum;  ///< the eigenvalues again, and a few more, to about three digits
   Subspaces subspaces;
   Exemplars exemplars;
+  VotingView view;
+
   std::vector<Candidate> candidates;
-  Index chosen = 0;                   ///< the best candidate, whose settings the rest describes
+  Index chosen = 0;                   ///< the candidate that gave the labels
   std::vector<CountEvidence> counts;  ///< best first; empty if the number of clusters was given
+  std::vector<int> other_counts;      ///< clearly different numbers of clusters that are about as good
   bool converged = true;              ///< the eigenvectors did; the coefficients have a flag of their own
   std::vector<Level> levels;          ///< coarsest first, each nested in the one before; `labels` is among them
-  double stability = NAN;  ///< from 0 to 1: how far the best candidates agree with the labels; NaN if not assessed
+  double stability = NAN;  ///< from 0 to 1: how far independent cuts agree with the labels; NaN if not assessed
   std::vector<double> cluster_stability;  ///< the same for each cluster
   Verdict verdict = Verdict::not_assessed;
 };
@@ -182,14 +206,15 @@ struct FittedModel {
   std::shared_ptr<const PointSource> exemplars;  ///< null in a result of format 1, which predicts by its subspaces
   std::vector<Id> exemplar_labels;
   std::vector<float> exemplar_confidence;
+  VotingView view{};
 };
 
 /// What a job would take.
 struct Estimate {
   double bytes_per_node = 0;
   double seconds = 0;
-  double mean_support = 0;     ///< the nonzeros a row, in the last model sampled
-  std::vector<double> alphas;  ///< that the automatic choice may walk through
+  double mean_support = 0;     ///< the nonzeros a row of the coefficients
+  std::vector<double> alphas;  ///< the one that the automatic choice takes, if it is left open
 };
 
 /// Such as "strong".

@@ -18,20 +18,23 @@ void say_estimate(Run& run, const Estimate& estimate) {
   say_field(
       answer, "memory per node",
       fmt::format("about {}, for {} rank(s) on it", readable_bytes(estimate.bytes_per_node), run.comm.node_size()));
-  const std::string walk = estimate.alphas.empty() ? ""
-                                                   : fmt::format(", if the automatic choice tries alpha {}",
-                                                                 fmt::join(estimate.alphas, ", "));
+  const std::string alpha =
+      estimate.alphas.empty() ? "" : fmt::format(", at alpha {}", fmt::join(estimate.alphas, ", "));
   say_field(answer, "estimated time",
             fmt::format("{:.1f} s{} on {} thread(s){}", estimate.seconds,
                         estimate.seconds < 100 ? "" : " (" + readable_time(estimate.seconds) + ")",
-                        run.comm.total_threads(), walk));
+                        run.comm.total_threads(), alpha));
   say_field(answer, "coefficients", fmt::format("about {:.0f} nonzeros per point", estimate.mean_support));
 }
 
-std::string origin_of_labels(const Clustering& clustering, const ClusterOptions& options) {
-  if (clustering.candidates[clustering.chosen].cutting == Cutting::subspaces) return "a clean union of subspaces";
-  if (options.eigenvectors || clustering.candidates.size() == 1) return "the spectral step";
-  return fmt::format("the consensus of the best among {} candidates", clustering.candidates.size());
+std::string origin_of_labels(const Candidate& chosen) {
+  if (chosen.cutting == Cutting::fused) return "the consensus of all views";
+  if (chosen.cutting == Cutting::subspaces) return "a clean union of subspaces";
+  return fmt::format("{} of the view: {}",
+                     chosen.cutting == Cutting::spectral   ? "the spectral step"
+                     : chosen.cutting == Cutting::separate ? "the least linked groups"
+                                                           : "the communities",
+                     chosen.view);
 }
 
 /// Reads an earlier solve, and takes over its settings. Refuses any that the user set otherwise.
@@ -70,7 +73,7 @@ void run_cluster(Run& run) {
       run.console, clustering.coefficients,
       fmt::format("k {}, {}, affinity {}, eigenvectors {}", chosen.clusters,
                   describe(clustering.coefficients.model), chosen.affinity.name(), chosen.eigenvectors));
-  say_field(run.console, "labels from", origin_of_labels(clustering, options));
+  say_field(run.console, "labels from", origin_of_labels(chosen));
   say_labels(run, clustering, chosen.clusters, input.truth);
   say_trust(run.console, clustering);
   say_ending(run, clustering.coefficients.phases);

@@ -131,7 +131,7 @@ void complete(const Command& command, Settings& settings) {
     settings.output = std::filesystem::path(settings.input.file).stem().string() +
                       (command.name == "cluster" ? ".clusters.h5" : ".solved.h5");
   }
-  if (settings.labels_out.empty() && command.name == "labels") settings.labels_out = "-";
+  if (settings.labels_out.empty() && command.name == "labels") settings.labels_out = std::string("-");
   if (command.name != "cluster" && settings.given.contains("alpha") && !settings.options.model.alpha &&
       !settings.regress.model.alpha) {
     refuse(

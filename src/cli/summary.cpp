@@ -45,6 +45,8 @@ void say_trust(Console& console, const Clustering& clustering) {
   say_field(console, "levels", fmt::format("{} clusters, in /levels/labels", fmt::join(counts, ", ")));
   if (!std::isnan(clustering.stability))
     say_field(console, "stability", fmt::format("{:.2f}", clustering.stability));
+  if (!clustering.other_counts.empty())
+    say_field(console, "about as good", fmt::format("k {}", fmt::join(clustering.other_counts, ", ")));
   say_field(console, "verdict", describe(clustering.verdict));
 }
 

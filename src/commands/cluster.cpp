@@ -1,3 +1,4 @@
+#include "cluster/choice/models.hpp"
 #include "cluster/choice/selection.hpp"
 #include "cluster/subspaces/exemplars.hpp"
 #include "cluster/subspaces/subspaces.hpp"
@@ -20,22 +21,45 @@ void require_enough_points(const ClusterOptions& options, Index points, std::str
 }
 
 /// What predict() needs. The result has the confidence of all points, and is left with this rank's share.
-void fit_model(Job& job, const Slots& slots, Clustering& result) {
+void fit_model(Job& job, const Points& points, const Slots& slots, Clustering& result) {
   const auto in_subspaces = job.clock.time("subspaces");
   std::vector<Id> by_slot;
   for (const Id point : slots.ids()) by_slot.push_back(result.labels[point]);
   const Groups groups = group_by_label(slots.ids(), by_slot, result.candidates[result.chosen].clusters);
   result.subspaces = fit_subspaces(job.comm, slots.atoms(), groups);
-  result.exemplars = choose_exemplars(job.comm, slots.atoms(), groups, result.confidence);
+  const Groups exemplars = choose_exemplars(slots.atoms(), groups);
+  result.exemplars = exemplars_of(job.comm, slots.atoms(), exemplars, result.confidence);
+  if (result.view.share > 0) {
+    std::vector<Id> ids;
+    for (const auto& group : exemplars) ids.insert(ids.end(), group.begin(), group.end());
+    const View view = view_of(job.comm, result.view.map, points, ids);
+    result.view.exemplars =
+        Eigen::Map<const MatrixOf<float>>(view.row(0).data(), std::ssize(ids), view.map.axes.cols());
+  }
+
   measure_assignment(job.comm, result.subspaces, slots.atoms(), result);
   const Range mine = Partition(job.comm, slots.count()).mine();
   result.confidence = std::vector(result.confidence.begin() + mine.begin, result.confidence.begin() + mine.end);
 }
 
+OwnSolve solve_own(Job& job, const Points& points, const Slots& slots, const ClusterOptions& options,
+                   const Rules& rules) {
+  const auto in_solve = job.clock.time("solve");
+  Solver solver(job, points.atoms, slots.ids());
+  const Model model = choose_model(solver, options, rules);
+  std::string purpose;
+  if (model.l1_ratio() != options.model.l1_ratio()) {
+    job.comm.note(fmt::format("many points are nearly parallel, so lambda is {}, which keeps their rows short",
+                              model.l1_ratio()));
+    purpose = fmt::format(", lambda {}", model.l1_ratio());
+  }
+  return {model, solver.solve_and_check({model, options.search, purpose, points.variant})};
+}
+
 }  // namespace
 
 Clustering cluster_points(Job& job, const PointSource& source, ClusterOptions options,
-                          std::optional<Coefficients> solved) {
+                          std::optional<Coefficients> solved, const Rules& rules) {
   if (solved) {
     const Range mine = Partition(job.comm, solved->targets).mine();
     if (solved->command == "regress" ||
@@ -47,21 +71,20 @@ Clustering cluster_points(Job& job, const PointSource& source, ClusterOptions op
   if (source.points() > 0) require_enough_points(options, source.points(), "points", source.name());
   const Coefficients* earlier = solved ? &*solved : nullptr;
   const Points points = open_points(job, source, options,
-                                    {clustering_need(job.comm, options, source.points()),
+                                    {clustering_need(job.comm, options, source.points(), source.features()),
                                      (solved ? "recluster" : "cluster") + key_of(options), earlier});
-  const Slots slots = give_slots(job, points, source, true);
+  const Slots slots = give_slots(job, points, source, true, slot_order(options));
   require_enough_points(options, std::ssize(slots.ids()), "distinct nonzero points", source.name());
 
   Clustering result;
-  ChosenSolve solve = [&] {
-    const auto in_communities = job.clock.time("communities");
-    return select(job, slots, options, earlier, points.variant, result);
-  }();
+  OwnSolve solve = solved ? OwnSolve{solved->model, solutions_of(*solved, slots)}
+                          : solve_own(job, points, slots, options, rules);
+  select(job, points, slots, solve, options, rules, result);
   if (!result.converged)
     job.comm.warn(
         Note::Topic::not_converged,
         "the eigenvectors did not fully converge, because the graph is a long thin chain; check the clusters");
-  fit_model(job, slots, result);
+  fit_model(job, points, slots, result);
   Coefficients& coefficients = result.coefficients =
       solved ? std::move(*solved)
              : self_expression_of(job, points, slots, std::move(solve.solutions), solve.model, options.search);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/memory_need.hpp"
+#include "cluster/views/rules.hpp"
 #include "ensc/ensc.hpp"
 #include "parallel/job.hpp"
 
@@ -8,7 +9,7 @@
 namespace ensc {
 
 Clustering cluster_points(Job& job, const PointSource& source, ClusterOptions options,
-                          std::optional<Coefficients> solved = {});
+                          std::optional<Coefficients> solved = {}, const Rules& rules = {});
 Coefficients solve_points(Job& job, const PointSource& source, SolveOptions options);
 Prediction predict_points(Job& job, const PointSource& source, const FittedModel& model);
 Coefficients regress_targets(Job& job, const PointSource& atom_source, const PointSource& target_source,

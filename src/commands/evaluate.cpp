@@ -48,11 +48,12 @@ Evaluation evaluate_result(Job& job, const PointSource& source, const Truth& tru
     if (same_as[point] != point || points.atoms.scales[point] == 0) classes[point] = -1;
   }
   found.preservation = measure_preservation(comm, *coefficients, classes);
-  const SparseRows affinity = result.affinity
-                                  ? *result.affinity
-                                  : build_affinity(comm, Partition(comm, source.points()),
-                                                   std::array{CoefficientRows::of(coefficients->rows)}, {})
-                                        .weights();
+  const Partition partition(comm, source.points());
+  const SparseRows affinity =
+      result.affinity
+          ? *result.affinity
+          : graph_of(comm, partition, {{links_of(comm, partition, CoefficientRows::of(coefficients->rows), {})}})
+                .weights();
   found.connectivity = measure_connectivity(comm, affinity, classes, std::ssize(truth.names));
   if (theory)
     found.guarantees =

@@ -78,7 +78,8 @@ FittedModel model_of(const Clustering& clustering) {
           clustering.subspaces,
           exemplars.labels.empty() ? nullptr : source_of(exemplars, clustering.subspaces.bases.cols()),
           exemplars.labels,
-          exemplars.confidence};
+          exemplars.confidence,
+          clustering.view};
 }
 
 Prediction predict(MPI_Comm comm, const PointsView& points, const Clustering& model, const RunOptions& run) {

@@ -37,7 +37,7 @@ Points open_points(Job& job, const PointSource& source, const SolveOptions& opti
   return points;
 }
 
-Slots give_slots(Job& job, const Points& points, const PointSource& source, bool to_cluster) {
+Slots give_slots(Job& job, const Points& points, const PointSource& source, bool to_cluster, SlotOrder order) {
   const auto in_prepare = job.clock.time("prepare");
   const Communicator& comm = job.comm;
   const Atoms& atoms = points.atoms;
@@ -55,7 +55,7 @@ Slots give_slots(Job& job, const Points& points, const PointSource& source, bool
     if (const std::string advice = suggest_transform(points, source); !advice.empty())
       comm.note(advice, Note::Topic::raw_values);
   });
-  return {comm, atoms, census.same_as};
+  return {comm, atoms, census.same_as, order};
 }
 
 Coefficients self_expression_of(Job& job, const Points& points, const Slots& slots, std::vector<Solution> solutions,

@@ -23,7 +23,8 @@ Points load_solved_points(const Communicator& comm, const PointSource& source, c
 
 /// Sets copies and zero points aside, and notes what the points are like. Refuses points that are all zero, and
 /// with `to_cluster`, ones that a swamping feature turns into copies.
-Slots give_slots(Job& job, const Points& points, const PointSource& source, bool to_cluster = false);
+Slots give_slots(Job& job, const Points& points, const PointSource& source, bool to_cluster = false,
+                 SlotOrder order = SlotOrder::direction);
 
 /// From the solutions of this rank's slots.
 Coefficients self_expression_of(Job& job, const Points& points, const Slots& slots, std::vector<Solution> solutions,

@@ -5,9 +5,11 @@
 #include "base/sampling.hpp"
 #include "cluster/subspaces/nearest.hpp"
 #include "cluster/subspaces/subspaces.hpp"
+#include "cluster/views/views.hpp"
 #include "commands/commands.hpp"
 #include "commands/open_points.hpp"
 #include "points/prepare/preprocess.hpp"
+#include "points/source/in_memory.hpp"
 #include "points/source/matched_features.hpp"
 #include "points/source/survey.hpp"
 #include "results/format1.hpp"
@@ -39,27 +41,66 @@ Model voting_model(const Model& fitted) {
 struct Vote {
   Id label = -1;
   double confidence = 0;  ///< the winner's share of the votes, each counted by its voter's confidence
+  double nearest = 0;     ///< the cosine to the nearest exemplar
 };
 
-/// A copy of an exemplar has its label and confidence. An empty row has no label.
-Vote vote(const Solution& solution, const FittedModel& model) {
+/// A row's largest coefficients, as shares of their sum. A copy of an exemplar keeps only that one.
+Solution ballot_of(const Solution& solution) {
   std::vector<Id> order = first_ids(std::ssize(solution.atoms));
   // Rounded, so that the last bits decide no tie.
   const auto weight = [&](Id i) { return std::abs(static_cast<float>(solution.values[i])); };
   std::ranges::stable_sort(order, std::greater(), weight);
   order.resize(std::min(order.size(), solution.facts.nearest >= 1 - kCopyGap ? 1 : kVoters));
-  std::map<Id, double> votes{{-1, 0}};
-  for (const Id i : order) votes[model.exemplar_labels[solution.atoms[i]]] += weight(i);
-  Vote result{std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second; })->first};
   double total = std::numeric_limits<double>::min();
+  for (const Id i : order) total += weight(i);
+  Solution ballot{solution.facts, {}, {}};
   for (const Id i : order) {
-    const Id atom = solution.atoms[i];
-    total += weight(i);
-    if (model.exemplar_labels[atom] == result.label)
-      result.confidence += static_cast<double>(weight(i)) * model.exemplar_confidence[atom];
+    ballot.atoms.push_back(solution.atoms[i]);
+    ballot.values.push_back(weight(i) / total);
   }
-  result.confidence /= total;
-  return result;
+  return ballot;
+}
+
+/// Those of this rank's targets.
+std::vector<Solution> ballots_of(Job& job, const Slots& exemplars, const Atoms& targets, const Model& model) {
+  Solver prepared(job, exemplars.atoms(), exemplars.ids(), targets);
+  const BatchSolver solver = prepared.solver(model);
+  // Only the ballot leaves a thread, so memory does not grow with the supports.
+  const BatchSolver voter = [&](const Feed& feed) {
+    solver(
+        {feed.take, [&](const Solution& solution) { feed.give(ballot_of(solution)); }, feed.in_flight, feed.halt});
+  };
+  return prepared.solve(voter, {first_ids(targets.count), exemplars.count(), "predict"});
+}
+
+std::vector<Solution> ballots_in_view(Job& job, const Points& targets, const VotingView& view) {
+  const Index width = view.exemplars.cols();
+  const MemoryNeed need{real(targets.atoms.count * (width + 4) * Index{sizeof(float)}), 0};
+  Points exemplars = hold_points(job.comm, *source_of(view.exemplars, "the model's view"),
+                                 {false, in_any_form(need), "use nodes with more memory"});
+  set_scales(job.comm, exemplars, true);
+  Model model;
+  model.alpha = view.alpha;
+  model.lambda = view.lambda;
+  return ballots_of(job, Slots(job.comm, exemplars.atoms),
+                    view_of(job.comm, view.map, targets, first_ids(targets.atoms.count)).points.atoms, model);
+}
+
+/// A point that the exemplars themselves do not express has no label, and a copy of one has its label and
+/// confidence. Otherwise the ballot `in_view`, if any, has its share.
+Vote vote(const Solution& own, const Solution* in_view, const FittedModel& model) {
+  const double share =
+      in_view == nullptr || own.atoms.empty() || own.facts.nearest >= 1 - kCopyGap ? 0 : model.view.share;
+  std::map<Id, std::pair<double, double>> votes{{-1, {0, 0}}};  // the weight, and the same counted by confidence
+  for (const auto& [ballot, weight] : {std::pair{&own, 1 - share}, {in_view, share}}) {
+    for (std::size_t i = 0; weight > 0 && i < ballot->atoms.size(); ++i) {
+      auto& [sum, confident] = votes[model.exemplar_labels[ballot->atoms[i]]];
+      sum += weight * ballot->values[i];
+      confident += weight * ballot->values[i] * model.exemplar_confidence[ballot->atoms[i]];
+    }
+  }
+  const auto winner = std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second.first; });
+  return {winner->first, winner->second.second, own.facts.nearest};
 }
 
 /// The distances that nearly all of a model's own points keep within.
@@ -80,18 +121,13 @@ Reach reach_of(const Communicator& comm, const Atoms& exemplars, std::span<const
           bound(distances_to(subspaces, exemplars, probes).rowwise().minCoeff())};
 }
 
-/// A vote as a row, whose one atom is the label.
-Solution as_row(const Solution::Facts& facts, Vote vote) { return {facts, {vote.label}, {vote.confidence}}; }
-Vote of_row(const Solution& row) { return {row.atoms[0], row.values[0]}; }
-
 /// Counts the points that lie past both distances, and lowers their confidence.
-void mark_unlike(const Communicator& comm, std::span<const Solution> votes, Reach reach, Prediction& prediction) {
+void mark_unlike(const Communicator& comm, std::span<const Vote> votes, Reach reach, Prediction& prediction) {
   for (std::size_t i = 0; i < votes.size(); ++i) {
     const double subspace = std::fmin(prediction.distance[i], prediction.next_distance[i]);
-    const Vote vote = of_row(votes[i]);
+    const Vote& vote = votes[i];
     const double excess =
-        vote.label < 0 ? 0
-                       : std::min(distance_at(votes[i].facts.nearest) / reach.nearest, subspace / reach.subspace);
+        vote.label < 0 ? 0 : std::min(distance_at(vote.nearest) / reach.nearest, subspace / reach.subspace);
     prediction.confidence.push_back(std::min(vote.confidence, 1.0) / std::max(excess * excess, 1.0));
     prediction.unlike_points += excess > 1 ? 1 : 0;
   }
@@ -104,7 +140,7 @@ void mark_unlike(const Communicator& comm, std::span<const Solution> votes, Reac
                         prediction.unlike_points, prediction.labels.size()));
 }
 
-void vote_on_labels(Job& job, const Atoms& targets, const FittedModel& fitted, Prediction& prediction) {
+void vote_on_labels(Job& job, const Points& targets, const FittedModel& fitted, Prediction& prediction) {
   const Communicator& comm = job.comm;
   const Model model = voting_model(fitted.model);
   const PointSource& source = *fitted.exemplars;
@@ -116,20 +152,15 @@ void vote_on_labels(Job& job, const Atoms& targets, const FittedModel& fitted, P
 
   const auto in_prepare = job.clock.time("prepare");
   const Slots slots(comm, exemplars.atoms);
-  Solver prepared(job, exemplars.atoms, slots.ids(), targets);
-  const BatchSolver solver = prepared.solver(model);
-  // Only the winning label leaves a thread, so memory does not grow with the supports.
-  const BatchSolver voter = [&](const Feed& feed) {
-    const auto give = [&](const Solution& solution) { feed.give(as_row(solution.facts, vote(solution, fitted))); };
-    solver({feed.take, give, feed.in_flight, feed.halt});
-  };
-  const std::vector<Solution> votes =
-      prepared.solve(voter, {first_ids(targets.count), exemplars.atoms.count, "predict"});
-  std::vector<Id> labels(votes.size());
-  std::ranges::transform(votes, labels.begin(), [](const Solution& row) { return of_row(row).label; });
+  const std::vector<Solution> own = ballots_of(job, slots, targets.atoms, model);
+  const auto in_view = fitted.view.share > 0 ? ballots_in_view(job, targets, fitted.view) : std::vector<Solution>();
+  std::vector<Vote> votes;
+  std::vector<Id> labels;
+  for (std::size_t i = 0; i < own.size(); ++i)
+    labels.push_back(votes.emplace_back(vote(own[i], in_view.empty() ? nullptr : &in_view[i], fitted)).label);
   prediction.labels = comm.gather(labels);
   const auto in_subspaces = job.clock.time("subspaces");
-  measure_assignment(comm, fitted.subspaces, targets, prediction);
+  measure_assignment(comm, fitted.subspaces, targets.atoms, prediction);
   mark_unlike(comm, votes, reach_of(comm, exemplars.atoms, slots.ids(), fitted.subspaces), prediction);
 }
 
@@ -165,7 +196,7 @@ Prediction predict_points(Job& job, const PointSource& source, const FittedModel
   prediction.missing_points = std::ssize(points.missing);
   prediction.clusters = static_cast<int>(model.subspaces.dimensions.size());
   job.journal = nullptr;  // a prediction takes linear time, and its votes are not saved
-  model.exemplars ? vote_on_labels(job, points.atoms, model, prediction)
+  model.exemplars ? vote_on_labels(job, points, model, prediction)
                   : format1::predict(comm, model.subspaces, points.atoms, prediction);
   record_job(job, "predict", {}, source, prediction);
   return prediction;

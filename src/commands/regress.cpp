@@ -84,7 +84,9 @@ Coefficients regress_targets(Job& job, const PointSource& atom_source, const Poi
 
   const auto in_prepare = job.clock.time("prepare");
   // Ordering the atoms pays only over many searches, and dense rows need them in input order.
-  const Slots slots(comm, dictionary.atoms, {}, !dense && targets.atoms.count >= kLeastTargetsToOrder);
+  const Slots slots(
+      comm, dictionary.atoms, {},
+      !dense && targets.atoms.count >= kLeastTargetsToOrder ? SlotOrder::direction : SlotOrder::input);
   const std::vector<Id> numbers = first_ids(targets.atoms.count);
   const bool is_lp = options.penalty == Penalty::lp;
   NodeTeam team(comm);

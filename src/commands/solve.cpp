@@ -2,7 +2,6 @@
 #include "commands/open_points.hpp"
 #include "options/settings.hpp"
 #include "options/validate.hpp"
-#include "solve/local/true_violations.hpp"
 #include "solve/solver.hpp"
 
 namespace ensc {
@@ -15,11 +14,7 @@ Coefficients solve_points(Job& job, const PointSource& source, SolveOptions opti
   std::vector<Solution> solutions;
   {
     const auto in_solve = job.clock.time("solve");
-    Solver solver(job, points.atoms, slots.ids());
-    solver.require_room({&model, 1}, options.search);
-    solutions = solver.solve({model, options.search, nullptr, "", points.variant});
-    if (options.search == Search::local)
-      measure_true_violations(job.comm, points.atoms, slots.ids(), model.l1_ratio(), solutions);
+    solutions = Solver(job, points.atoms, slots.ids()).solve_and_check({model, options.search, "", points.variant});
   }
   Coefficients result = self_expression_of(job, points, slots, std::move(solutions), model, options.search);
   options.reduce = static_cast<int>(points.preprocessing.projection.cols());

@@ -8,13 +8,6 @@ namespace {
 
 constexpr int kAxisIterations = 2;
 
-Matrix sparse_times(const SparseRows& left, const Matrix& right) {
-  Matrix out = Matrix::Zero(left.rows(), right.cols());
-  kernels::sparse_step({left.offsets.data(), left.indices.data(), left.values.data()}, block_of(right), out.data(),
-                       {}, block_of(out));
-  return out;
-}
-
 /// Sparse atoms are wide, so their subspace iteration runs on the side of the points, and over the features in use.
 class SparseAxes {
  public:
@@ -32,7 +25,7 @@ class SparseAxes {
     const Index rank = std::min(width, rows_.rows());
     basis_ = random_matrix(rows_.rows(), width, Random(0));
     basis_.rightCols(width - rank).setZero();
-    const auto apply = [&](const Matrix& basis) { return sparse_times(rows_, sparse_times(columns_, basis)); };
+    const auto apply = [&](const Matrix& basis) { return product(rows_, product(columns_, basis)); };
     basis_ = iterate_subspace(std::move(basis_), rank, kAxisIterations, apply);
     images_ = apply(basis_);
     const Eigenpairs small = symmetric_eigenpairs(column_products(basis_, images_));
@@ -45,7 +38,7 @@ class SparseAxes {
   [[nodiscard]] Matrix coordinates() const { return product(images_, turn_); }
   [[nodiscard]] Eigenpairs axes(Index dimension) const {
     Eigenpairs pairs{energies_ / static_cast<double>(rows_.rows()), Matrix::Zero(dimension, turn_.cols())};
-    pairs.vectors(used_, Eigen::indexing::all) = product(sparse_times(columns_, basis_), turn_);
+    pairs.vectors(used_, Eigen::indexing::all) = product(product(columns_, basis_), turn_);
     return pairs;
   }
 
@@ -88,14 +81,9 @@ double product_of(const Atoms& atoms, Id one, Id other) {
 SparseRows sparse_rows_of(const Atoms& atoms, std::span<const Id> ids) {
   SparseRows rows;
   for (const Id id : ids) {
-    if (atoms.is_sparse()) {
-      atoms.for_each_stored(id, [&](Id feature, double value) { rows.add(feature, atoms.scales[id] * value); });
-    } else {
-      const Matrix row = rows_of(atoms, {&id, 1});
-      for (Id feature = 0; feature < row.size(); ++feature) {
-        if (row(feature) != 0) rows.add(feature, row(feature));
-      }
-    }
+    atoms.for_each_stored(id, [&](Id feature, double value) {
+      if (value != 0) rows.add(feature, atoms.scales[id] * value);
+    });
     rows.end_row();
   }
   return rows;

@@ -71,13 +71,14 @@ struct Atoms {
   /// Where a row's values start.
   [[nodiscard]] std::int64_t start_of(std::int64_t id) const { return is_sparse() ? offsets[id] : id * dimension; }
   [[nodiscard]] std::int64_t stored_values() const { return start_of(count); }
-  /// Calls visit(feature, value) for a sparse row, without its scale.
+  /// Calls visit(feature, value) for each value that a row holds, without its scale.
   template <class Visit>
   void for_each_stored(std::int32_t id, Visit visit) const {
     with_type(type, [&]<class T>(T) {
       const T* values = static_cast<const T*>(data);
-      for (std::int64_t entry = offsets[id], end = offsets[id + 1]; entry < end; ++entry)
-        visit(features[entry], static_cast<double>(values[entry]));
+      for (std::int64_t first = start_of(id), end = start_of(id + 1), entry = first; entry < end; ++entry)
+        visit(is_sparse() ? features[entry] : static_cast<std::int32_t>(entry - first),
+              static_cast<double>(values[entry]));
     });
   }
 

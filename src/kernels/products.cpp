@@ -5,6 +5,8 @@
 
 #include <new>
 
+#include "kernels/sparse.hpp"
+
 namespace ensc {
 
 Matrix product(const ConstView<double>& left, const ConstView<double>& right) {
@@ -14,6 +16,18 @@ Matrix product(const ConstView<double>& left, const ConstView<double>& right) {
     kernels::multiply_add(1, {left.row(i).data(), left.outerStride(), 1}, block_of(right),
                           block_of(out.middleRows(i, std::min(band, left.rows() - i))));
   }
+  return out;
+}
+
+Matrix product(const SparseRows& left, const Matrix& right) {
+  if (const Index width = round_up(right.cols(), kernels::kSparseWidthStep); width != right.cols()) {
+    Matrix padded = Matrix::Zero(right.rows(), width);
+    padded.leftCols(right.cols()) = right;
+    return product(left, padded).leftCols(right.cols());
+  }
+  Matrix out = Matrix::Zero(left.rows(), right.cols());
+  kernels::sparse_step({left.offsets.data(), left.indices.data(), left.values.data()}, block_of(right), out.data(),
+                       {}, block_of(out));
   return out;
 }
 

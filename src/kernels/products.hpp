@@ -21,6 +21,8 @@ auto block_of(Dense&& matrix) {
 }
 
 Matrix product(const ConstView<double>& left, const ConstView<double>& right);
+/// It is quickest if the width is a multiple of kernels::kSparseWidthStep.
+Matrix product(const SparseRows& left, const Matrix& right);
 /// left' * right.
 Matrix column_products(const ConstView<double>& left, const ConstView<double>& right);
 /// left * right'.

@@ -23,4 +23,11 @@ void for_each_preprocessing_field(auto& preprocessing, auto visit) {
   visit("/names/features", preprocessing.feature_names);
 }
 
+void for_each_view_field(auto& view, auto visit) {
+  visit("/view/weights", view.map.weights);
+  visit("/view/axes", view.map.axes);
+  visit("/view/centre", view.map.centre);
+  visit("/view/exemplars", view.exemplars);
+}
+
 }  // namespace ensc

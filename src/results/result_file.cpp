@@ -14,7 +14,7 @@ auto column_of(const std::vector<Item>& items, Get get) {
 }
 
 std::string method_of(const Candidate& candidate) {
-  constexpr std::array names{"spectral", "communities", "fused", "subspaces"};
+  constexpr std::array names{"spectral", "communities", "fused", "subspaces", "separate"};
   return names.at(static_cast<std::size_t>(candidate.cutting));
 }
 
@@ -89,6 +89,14 @@ void add_model(Layout& layout, const Clustering& clustering) {
       : layout.whole("/exemplars/points", exemplars.sparse, clustering.subspaces.bases.cols());
   layout.whole("/subspaces/dimensions", clustering.subspaces.dimensions);
   layout.whole("/subspaces/bases", clustering.subspaces.bases);
+  const VotingView& view = clustering.view;
+  if (view.exemplars.size() == 0) return;
+  for_each_view_field(view, [&](const char* path, const auto& values) { layout.whole(path, values); });
+  layout.attributes("/view", {{"count_total", view.map.count_total},
+                              {"by_direction", as_number(view.map.by_direction)},
+                              {"share", view.share},
+                              {"alpha", view.alpha},
+                              {"lambda", view.lambda}});
 }
 
 void add_choice(Layout& layout, const Clustering& clustering) {
@@ -97,6 +105,7 @@ void add_choice(Layout& layout, const Clustering& clustering) {
   layout.whole("/candidates/affinity",
                column_of(candidates, [](const Candidate& candidate) { return candidate.affinity.name(); }));
   layout.whole("/candidates/method", column_of(candidates, method_of));
+  layout.whole("/candidates/view", column_of(candidates, &Candidate::view));
   layout.whole("/candidates/clusters", column_of(candidates, &Candidate::clusters));
   layout.whole("/candidates/eigenvectors", column_of(candidates, &Candidate::eigenvectors));
   layout.whole("/candidates/misfit", column_of(candidates, &Candidate::misfit));
@@ -105,6 +114,7 @@ void add_choice(Layout& layout, const Clustering& clustering) {
   if (clustering.counts.empty()) return;
   layout.whole("/cluster_counts/clusters", column_of(clustering.counts, &CountEvidence::clusters));
   layout.whole("/cluster_counts/score", column_of(clustering.counts, &CountEvidence::score));
+  layout.whole("/cluster_counts/as_good", clustering.other_counts);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/fail.hpp"
+#include "cluster/views/view_map.hpp"
 #include "options/table.hpp"
 #include "results/fields.hpp"
 #include "results/format1.hpp"
@@ -14,7 +15,10 @@ void read_field(const ResultStore& result, const char* path, std::vector<Id>& id
 void read_field(const ResultStore& result, const char* path, Vector& values) {
   values = result.finite(path).reshaped();
 }
-void read_field(const ResultStore& result, const char* path, Matrix& values) { values = result.finite(path); }
+template <class T>
+void read_field(const ResultStore& result, const char* path, MatrixOf<T>& values) {
+  values = result.finite(path).cast<T>();
+}
 void read_field(const ResultStore& result, const char* path, std::vector<std::string>& names) {
   names = result.strings(path);
 }
@@ -36,6 +40,22 @@ void check_shapes(const ResultStore& result, const SolveOptions& options, const 
     result.malformed("its mean or radius is wrong");
   if (!preprocessing.feature_names.empty() && std::ssize(preprocessing.feature_names) != features)
     result.malformed("it names too few or too many features");
+}
+
+VotingView read_view(const ResultStore& result, const FittedModel& fitted) {
+  VotingView view{{result.number("count_total", "view"), result.number("by_direction", "view") != 0, {}, {}, {}},
+                  {},
+                  result.number("share", "view"),
+                  result.number("alpha", "view"),
+                  result.number("lambda", "view")};
+  for_each_view_field(view, [&](const char* path, auto& values) { read_field(result, path + 1, values); });
+  const ViewMap& map = view.map;
+  if (map.weights.size() != fitted.preprocessing.dimension() ||
+      map.axes.rows() != mapped_features(map.weights.size()) || map.centre.size() != map.axes.cols() ||
+      view.exemplars.cols() != map.axes.cols() || view.exemplars.rows() != fitted.exemplars->points() ||
+      !(view.share >= 0 && view.share <= 1 && view.alpha > 1 && view.lambda > 0 && view.lambda <= 1))
+    result.malformed("its view has the wrong shape or settings");
+  return view;
 }
 
 }  // namespace
@@ -110,6 +130,8 @@ FittedModel read_fitted_model(const ResultStore& result) {
       std::ranges::max(labels) >= std::ssize(dimensions) ||
       fitted.exemplars->features() != fitted.preprocessing.dimension())
     result.malformed("its exemplars have the wrong shape or labels");
+  if (result.has("view")) fitted.view = read_view(result, fitted);
+
   return fitted;
 }
 

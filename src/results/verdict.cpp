@@ -12,12 +12,13 @@ struct Words {
 };
 
 const Words& words_for(Verdict verdict) {
-  static const std::array<Words, 5> words{
+  static const std::array<Words, 6> words{
       {{"not assessed", "the given settings leave nothing to compare"},
        {"no clear structure", "noise would give clusters like these"},
-       {"weak", "other good settings give quite different clusters, so trust only the stable ones"},
-       {"fair", "other good settings agree on much, but split or merge some clusters"},
-       {"strong", "the clusters are well separated, and hardly depend on the settings"}}};
+       {"weak", "other cuts give quite different clusters, so trust only the stable ones"},
+       {"fair", "other cuts agree on much, but split or merge some clusters"},
+       {"strong", "the clusters are well separated, and independent cuts agree on them"},
+       {"k is not determined", "other numbers of clusters are about as good, so look at the levels"}}};
   return words.at(static_cast<std::size_t>(verdict));
 }
 

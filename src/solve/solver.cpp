@@ -7,6 +7,7 @@
 #include "points/held/copies.hpp"
 #include "solve/local/excerpt.hpp"
 #include "solve/local/local_solver.hpp"
+#include "solve/local/true_violations.hpp"
 #include "solve/penalties/ridge.hpp"
 #include "solve/schedule/ledger.hpp"
 #include "solve/schedule/solution_router.hpp"
@@ -14,6 +15,8 @@
 namespace ensc {
 namespace {
 
+/// A larger job checks its memory by the supports of a sample, which can be far larger than the budget guessed.
+constexpr Index kLeastSampledPoints = 10'000;
 constexpr Index kSampleParts = 2;
 constexpr Index kSamplePart = 8;
 constexpr double kLongJobSeconds = 600;
@@ -139,20 +142,18 @@ void Solver::mention_local_search(const Model& model) {
                                                exact / 60, local / 60));
 }
 
-void Solver::require_room(std::span<const Model> models, Search search) {
-  const Index count = std::ssize(slots_);
-  if (count <= kLeastSampledPoints) return;
-  MemoryNeed need;
-  double longest = 0;
-  for (const Model& model : models) {
-    const double support = sample_support(model, search);
-    longest = std::max(longest, support);
-    if (models.size() > 1) need += solutions_need(job_.comm, count, support);
+std::vector<Solution> Solver::solve_and_check(const SolveRequest& request) {
+  if (std::ssize(slots_) > kLeastSampledPoints) {
+    const double support = sample_support(request.model, request.search);
+    require_memory(
+        job_.comm, collecting_need(job_.comm, std::ssize(slots_), support),
+        fmt::format("rows have about {:.0f} nonzeros, so use a larger `lambda`, another `alpha`, or more nodes",
+                    support));
   }
-  require_memory(
-      job_.comm, need + collecting_need(job_.comm, count, longest),
-      fmt::format("rows have about {:.0f} nonzeros, so use a larger `lambda`, another `alpha`, or more nodes",
-                  longest));
+  std::vector<Solution> solutions = solve(request);
+  if (request.search == Search::local)
+    measure_true_violations(job_.comm, atoms_, slots_, request.model.l1_ratio(), solutions);
+  return solutions;
 }
 
 std::vector<Solution> Solver::solve(const SolveRequest& request) {
@@ -162,8 +163,7 @@ std::vector<Solution> Solver::solve(const SolveRequest& request) {
       fmt::format("{}solve{}{}", request.search == Search::local ? "local " : "",
                   model.alpha ? fmt::format(" at alpha {}", *model.alpha) : "", request.purpose);
   const BatchSolver batch = solver(model, request.search);
-  const Workload workload{
-      targets_in_order(request.search), atoms_.count, name, request.starts, alone, request.variant};
+  const Workload workload{targets_in_order(request.search), atoms_.count, name, nullptr, alone, request.variant};
   return is_local(request.search) ? solve_by_cell(batch, workload) : solve(batch, workload);
 }
 
@@ -192,17 +192,10 @@ std::vector<Bytes> Solver::records_that_fit_the_cells(const std::string& stage) 
   return job_.comm.total(misfits) == 0 ? records : std::vector<Bytes>();
 }
 
-/// The starts and the solutions go by slot, but the workload goes by turn.
+/// The solutions go by slot, but the workload goes by turn.
 std::vector<Solution> Solver::solve_by_cell(const BatchSolver& solver, Workload workload) {
   const std::span<const Id> places = neighbourhoods_->places();
   const Index count = std::ssize(places);
-  std::vector<Solution> starts;
-  if (workload.starts != nullptr) {
-    std::vector<Id> turns(count);
-    for (Id turn = 0; turn < count; ++turn) turns[places[turn]] = turn;
-    starts = reorder(job_.comm, *workload.starts, turns, count);
-    workload.starts = &starts;
-  }
   workload.adopted = records_that_fit_the_cells(workload.name + workload.variant);
   workload.variant += fmt::format(", cells {:016x}", neighbourhoods_->identity());
   workload.run_end = [&](Index turn) { return neighbourhoods_->cell_at(turn).end; };

@@ -18,8 +18,6 @@ namespace ensc {
 struct SolveRequest {
   Model model;
   Search search = Search::exact;
-  const std::vector<Solution>* starts = nullptr;  ///< solutions of another model or search
-
   std::string purpose;    ///< ends its name, in progress reports and the journal
   std::string variant{};  ///< see Workload::variant
 };
@@ -27,9 +25,6 @@ struct SolveRequest {
 /// Solves against some atoms under any model, and keeps their indexes between solves. Calls are collective.
 class Solver {
  public:
-  /// A larger job checks its memory by the supports of a sample, which can be far larger than the budget guessed.
-  static constexpr Index kLeastSampledPoints = 10'000;
-
   /// `slots` lists the usable atoms. Without `targets`, they are the targets too.
   Solver(Job& job, const Atoms& atoms, std::span<const Id> slots, std::optional<Atoms> targets = {})
       : job_(job), atoms_(atoms), slots_(slots), targets_(targets) {}
@@ -48,8 +43,9 @@ class Solver {
   std::vector<Solution> solve(const BatchSolver& solver, const Workload& workload);
   /// After a local search, their violations are those among the atoms that they could use.
   std::vector<Solution> solve(const SolveRequest& request);
-  /// Refuses a large job unless the rows of all these models fit in memory together, as a sample foresees them.
-  void require_room(std::span<const Model> models, Search search);
+  /// The same, with true violations. It first refuses a large job whose rows would not fit in memory, as a sample
+  /// foresees them.
+  std::vector<Solution> solve_and_check(const SolveRequest& request);
   /// The mean support of a few solutions.
   double sample_support(const Model& model, Search search);
   /// It includes any preparing that was still to do.

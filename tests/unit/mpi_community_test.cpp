@@ -1,6 +1,8 @@
+#include "base/sampling.hpp"
 #include "cluster/community/coarse_graph.hpp"
 #include "cluster/community/consensus.hpp"
 #include "cluster/community/linkage.hpp"
+#include "cluster/community/merge_tree.hpp"
 #include "cluster/community/resolution.hpp"
 #include "ensc/evaluation.hpp"
 #include "parallel/distribute.hpp"
@@ -51,8 +53,7 @@ TEST(MpiCommunity, ModularityIsThatOfItsDefinition) {
     for (Index j = 0; j < kVertices; ++j) expected += labels[i] == labels[j] ? excess(i, j) : 0;
   }
   const VolumeGraph graph = distributed(comm, weights);
-  EXPECT_NEAR(graph.modularity(labels, kBlocks, 1), expected, 1e-10);
-  EXPECT_NEAR(modularity(CoarseGraph(graph, kBlocks).graph(), {labels, kBlocks}), expected, 1e-10);
+  EXPECT_NEAR(graph.modularity(labels, kBlocks), expected, 1e-10);
 }
 
 TEST(MpiCommunity, FindsPlantedBlocksThroughACoarseGraphThatIsTheSameOnAnyRanks) {
@@ -61,16 +62,55 @@ TEST(MpiCommunity, FindsPlantedBlocksThroughACoarseGraphThatIsTheSameOnAnyRanks)
   for (std::uint64_t seed = 0; seed < 3; ++seed) {
     const Matrix weights = planted_weights(seed);
     const VolumeGraph graph = distributed(world, weights);
-    const CoarseGraph coarse(graph, 12, {200, 1'000'000});
+    const CoarseGraph coarse(graph, 12, CoarseGraph::Limits{200, 1'000'000});
     ASSERT_LE(coarse.graph().vertices(), 200);
     EXPECT_NEAR(coarse.graph().volume(), weights.sum(), 1e-8);
-    EXPECT_EQ(coarse.graph().weights.values,
-              CoarseGraph(distributed(alone, weights), 12, {200, 1'000'000}).graph().weights.values);
-    const CountWanted wanted{kBlocks, 0.01, 20, 7};
-    Communities found = search_resolution(coarse.graph(), wanted, seed);
-    EXPECT_EQ(merge_surplus(coarse.graph(), wanted, found), kBlocks);
-    EXPECT_EQ(score_labels(coarse.project(found.labels), planted_labels()).accuracy, 1);
+    EXPECT_EQ(
+        coarse.graph().weights.values,
+        CoarseGraph(distributed(alone, weights), 12, CoarseGraph::Limits{200, 1'000'000}).graph().weights.values);
+    const CountWanted wanted{kBlocks, 0.04, 0.1, seed};
+    for (const auto& labels : {cut_at_resolution(coarse.graph(), wanted), cut_by_merging(coarse.graph(), wanted)})
+      EXPECT_EQ(score_labels(world.gather(coarse.project(labels)), planted_labels()).accuracy, 1);
   }
+}
+
+TEST(MpiCommunity, EachMergeJoinsTheTwoGroupsThatAreMostLinkedForTheirVolumes) {
+  constexpr Index count = 30;
+  const Communicator alone(MPI_COMM_SELF);
+  const Matrix half = normal_rows(count, count, 4).cwiseAbs();
+  Matrix weights = half + half.transpose();
+  weights.diagonal().setZero();
+  const MergeTree tree(CoarseGraph(distributed(alone, weights), count).graph(), {first_ids(count), count}, 0);
+  for (Index groups = count; groups > 1; --groups) {
+    std::vector<Id> expected = tree.at(groups);
+    Matrix members = Matrix::Zero(count, groups);
+    for (Index i = 0; i < count; ++i) members(i, expected[i]) = 1;
+    const Matrix between = members.transpose() * weights * members;
+    const Vector volumes = between.rowwise().sum();
+    Matrix pulls = between.cwiseQuotient(volumes * volumes.transpose());
+    pulls.diagonal().setZero();
+    Id one = 0;
+    Id other = 0;
+    pulls.maxCoeff(&one, &other);
+    std::ranges::replace(expected, other, one);
+    renumber(expected);
+    EXPECT_EQ(tree.at(groups - 1), expected);
+  }
+}
+
+TEST(MpiCommunity, TheWidestGapIsAtThePlantedCountAndNoCutCrossesAWall) {
+  const Communicator comm(MPI_COMM_WORLD);
+  const VolumeGraph graph = distributed(comm, planted_weights(2));
+  const CoarseGraph whole(graph, kBlocks);
+  const std::vector<double> gaps = MergeTree(whole.graph(), find_communities(whole.graph(), 40, 0), 0).gaps(50);
+  EXPECT_EQ(std::ranges::max_element(gaps) - gaps.begin(), kBlocks);
+  std::vector<Id> walls = first_ids(kVertices);
+  for (Id& wall : walls) wall %= 2;
+  const CoarseGraph coarse(graph, 12, CoarseGraph::Limits{200, 1'000'000}, walls);
+  std::vector<Id> labels =
+      comm.gather(coarse.project(cut_by_merging(coarse.graph(), {2, 0.04, 0.1, 0}, coarse.walls())));
+  renumber(labels);
+  EXPECT_EQ(labels, walls);
 }
 
 TEST(MpiCommunity, EachLinkageJoinsTheTwoClustersWithTheLeastMeanCost) {
@@ -99,7 +139,7 @@ TEST(MpiCommunity, PolishingReturnsMisplacedVertices) {
   const Communicator comm(MPI_COMM_WORLD);
   std::vector<Id> labels = planted_labels();
   for (Index i = 0; i < kVertices; i += 7) labels[i] = 0;
-  distributed(comm, planted_weights(1)).polish(labels, kBlocks, 1);
+  distributed(comm, planted_weights(1)).polish(labels, kBlocks, 0.1);
   EXPECT_EQ(labels, planted_labels());
 }
 

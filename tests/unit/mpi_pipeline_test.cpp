@@ -51,11 +51,9 @@ TEST(MpiPipeline, GivenEigenvectorsAskForThePlainSpectralStep) {
   ClusterOptions options = into(5);
   options.eigenvectors = 6;
   const Clustering best = cluster(MPI_COMM_WORLD, data.points, options);
-  ASSERT_GT(best.candidates.size(), 4U);
-  for (const Candidate& tried : best.candidates)
-    EXPECT_TRUE(tried.cutting == Cutting::spectral && tried.eigenvectors == 6);
-  const Candidate& chosen = best.candidates[best.chosen];
-  EXPECT_EQ(chosen.score, std::ranges::max(best.candidates, {}, &Candidate::score).score);
+  ASSERT_EQ(best.candidates.size(), 1U);
+  const Candidate& chosen = best.candidates[0];
+  EXPECT_TRUE(chosen.cutting == Cutting::spectral && chosen.eigenvectors == 6);
   options.model.alpha = chosen.alpha;
   options.affinity = chosen.affinity;
   const Clustering recipe = cluster(MPI_COMM_WORLD, data.points, options);

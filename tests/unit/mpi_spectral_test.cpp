@@ -65,11 +65,10 @@ TEST(MpiGraph, AffinitiesFollowTheirDefinitions) {
   const Communicator comm(MPI_COMM_WORLD);
   const Matrix rows = grouped_links(600, 4, 9);
   const auto built = [&](const char* name) {
-    return gathered(
-        comm, dense(build_affinity(comm, Partition(comm, 600),
-                                   std::array{CoefficientRows::of(own_rows(comm, rows))}, Affinity::parse(name))
-                        .weights(),
-                    600));
+    const Partition partition(comm, 600);
+    const SparseRows links =
+        links_of(comm, partition, CoefficientRows::of(own_rows(comm, rows)), Affinity::parse(name));
+    return gathered(comm, dense(graph_of(comm, partition, {{links}}).weights(), 600));
   };
   const Matrix units = unit_rows(rows);
   Matrix products = row_products(units, units);

@@ -1,18 +1,17 @@
 #pragma once
 
-#include "cluster/community/volume_graph.hpp"
-#include "ensc/results.hpp"
+#include "cluster/choice/evidence.hpp"
 
 namespace ensc {
 
 struct ClusterCount {
-  std::vector<CountEvidence> evidence;  ///< best first; empty if no resolution splits the graph
-  double persistence = 0;               ///< of the best
-  bool is_cut_short = false;            ///< the best lay past the limit
+  std::vector<CountEvidence> evidence;  ///< best first
+  std::vector<int> as_good{};           ///< others that differ clearly from the best
 };
 
-/// Collective. Finds communities along a ladder of resolutions, twice over. Real clusters persist: the rung below
-/// in one climb agrees with the rung above in the other. Counts run from 2 to `most`.
-ClusterCount weigh_cluster_counts(const VolumeGraph& graph, Index most, std::uint64_t seed);
+/// Collective. It is the number of separate groups or clean subspaces, if each of those is even. It is 1 if all the
+/// points are. Otherwise it is the number, up to `most`, whose clusters are most like those of all the numbers,
+/// each counted by its modularity and by how well the voters agree on it.
+ClusterCount count_clusters(const Evidence& evidence, Index most);
 
 }  // namespace ensc

@@ -1,12 +1,13 @@
 #pragma once
 
-#include "cluster/choice/alpha_walk.hpp"
+#include "cluster/community/volume_graph.hpp"
+#include "cluster/views/rules.hpp"
+#include "ensc/results.hpp"
 
 namespace ensc {
 
-/// Collective. Nested clusterings of the slots, with about a quarter, a half, twice and four times as many clusters
-/// as `labels`, and those themselves. Coarsest first.
-std::vector<Level> find_levels(Job& job, const AlphaWalk& walk, const VolumeGraph& graph, const Level& own,
-                               double resolution, std::uint64_t seed);
+/// Collective. Nested clusterings of all vertices, from 2 clusters to fine ones in steps of about 1.4, with `own`
+/// among them. Coarsest first. A vertex that has no label there has none at any level.
+std::vector<Level> find_levels(const VolumeGraph& graph, const Level& own, const Rules& rules, std::uint64_t seed);
 
 }  // namespace ensc

@@ -1,5 +1,7 @@
 #include "cluster/community/consensus.hpp"
 
+#include "cluster/community/measures.hpp"
+
 namespace ensc {
 namespace {
 
@@ -67,6 +69,13 @@ std::vector<Id> find_consensus(const Communicator& comm, std::span<const OwnLabe
     }
   }
   return best;
+}
+
+double adjusted_rand_of(const Communicator& comm, OwnLabels one, OwnLabels other, Index clusters) {
+  const Matrix counts = cross_table(comm, one, other, clusters);
+  const double points = counts.sum();
+  const auto together = [&](const auto& sizes) { return (sizes.squaredNorm() - points) / (points * (points - 1)); };
+  return adjusted_rand(together(counts), together(counts.rowwise().sum()), together(counts.colwise().sum()));
 }
 
 std::vector<float> measure_agreement(const Communicator& comm, OwnLabels labels, std::span<const OwnLabels> others,

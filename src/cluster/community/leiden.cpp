@@ -1,8 +1,6 @@
 #include "cluster/community/leiden.hpp"
 
 #include <deque>
-#include <map>
-#include <queue>
 
 #include "base/sampling.hpp"
 
@@ -16,6 +14,21 @@ std::vector<Id> shuffled(Index count, Random& random) {
   std::vector<Id> order = first_ids(count);
   for (Index i = count - 1; i > 0; --i) std::swap(order[i], order[random.below(i + 1)]);
   return order;
+}
+
+/// Where a vertex gains most: its weight to a label, less `price` times that label's volume. It stays with `own`
+/// unless another is better by `least_gain`. `volumes` must leave the vertex out.
+Id best_label(const WeightsByLabel& links, const std::vector<double>& volumes, double price, Id own,
+              double least_gain) {
+  Id best = own;
+  double most = links[own] - price * volumes[own] + least_gain;
+  for (const Id label : links.labels()) {
+    if (const double gain = links[label] - price * volumes[label]; gain > most) {
+      most = gain;
+      best = label;
+    }
+  }
+  return best;
 }
 
 /// Moves each vertex to its best community, or to one of its own, and looks again at its neighbours.
@@ -97,59 +110,15 @@ void improve_level(const SmallGraph& graph, double chance, Random& random, std::
 
 }  // namespace
 
-Id best_label(const WeightsByLabel& links, const std::vector<double>& volumes, double price, Id own,
-              double least_gain) {
-  Id best = own;
-  double most = links[own] - price * volumes[own] + least_gain;
-  for (const Id label : links.labels()) {
-    if (const double gain = links[label] - price * volumes[label]; gain > most) {
-      most = gain;
-      best = label;
-    }
+Communities find_communities(const SmallGraph& graph, double resolution, std::uint64_t seed) {
+  constexpr int passes = 2;  // a third seldom moves a vertex
+  Communities found{first_ids(graph.vertices())};
+  for (int pass = 0; pass < passes; ++pass) {
+    Random random(seed, pass);
+    improve_level(graph, resolution / graph.volume(), random, found.labels);
+    found.count = renumber(found.labels);
   }
-  return best;
-}
-
-Index improve_communities(const SmallGraph& graph, double resolution, Random random, std::vector<Id>& labels) {
-  improve_level(graph, resolution / graph.volume(), random, labels);
-  return renumber(labels);
-}
-
-std::vector<Id> merge_by_modularity(const SmallGraph& graph, double resolution, Index count) {
-  const double chance = resolution / graph.volume();
-  std::vector<double> volumes = graph.volumes;
-  std::vector<std::map<Id, double>> links(graph.vertices());
-  std::vector<Id> groups = first_ids(graph.vertices());
-  std::priority_queue<std::tuple<double, Id, Id>> pairs;
-  const auto gain = [&](Id one, Id other) { return links[one].at(other) - chance * volumes[one] * volumes[other]; };
-  for (Id one = 0; one < graph.vertices(); ++one) {
-    for (Index entry = graph.weights.offsets[one]; entry < graph.weights.offsets[one + 1]; ++entry) {
-      const Id other = graph.weights.indices[entry];
-      if (other < one) continue;
-      links[other][one] = links[one][other] = graph.weights.values[entry];
-      pairs.emplace(gain(one, other), one, other);
-    }
-  }
-  for (Index left = graph.vertices(); left > count && !pairs.empty();) {
-    const auto [promised, kept, gone] = pairs.top();
-    pairs.pop();
-    if (!links[kept].contains(gone) || gain(kept, gone) != promised) continue;  // one has merged since
-    links[kept].erase(gone);
-    for (const auto& [other, weight] : std::exchange(links[gone], {})) {
-      if (other == kept) continue;
-      links[other].erase(gone);
-      links[other][kept] = links[kept][other] += weight;
-    }
-    volumes[kept] += volumes[gone];
-    groups[gone] = kept;
-    for (const auto& [other, weight] : links[kept])
-      pairs.emplace(gain(std::min(kept, other), std::max(kept, other)), std::min(kept, other),
-                    std::max(kept, other));
-    --left;
-  }
-  for (Id& group : groups) group = groups[group];  // a vertex merges only into an earlier one
-  renumber(groups);
-  return groups;
+  return found;
 }
 
 }  // namespace ensc

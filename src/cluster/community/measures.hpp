@@ -10,9 +10,4 @@ inline double adjusted_rand(double both, double first, double second) {
   return most > first * second ? (both - first * second) / (most - first * second) : 1;
 }
 
-/// From the share of all weight that lies between clusters, and the sum of the squares of their shares of it.
-constexpr double modularity_of(double across, double squared_shares, double resolution) {
-  return 1 - across - resolution * squared_shares;
-}
-
 }  // namespace ensc

@@ -30,6 +30,14 @@ SmallGraph SmallGraph::contracted(std::span<const Id> labels, Index count) const
   return coarse;
 }
 
+std::vector<double> add_by_label(std::span<const double> values, std::span<const Id> labels, Index count) {
+  std::vector<double> sums(count);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (labels[i] >= 0 && labels[i] < count) sums[labels[i]] += values[i];
+  }
+  return sums;
+}
+
 Index renumber(std::span<Id> labels) {
   std::vector<Id> numbers(labels.empty() ? 0 : 1 + std::ranges::max(labels), -1);
   Id count = 0;

@@ -20,6 +20,9 @@ struct SmallGraph {
 /// Numbers the labels from 0 in order of appearance, leaving -1 alone. Returns how many there are.
 Index renumber(std::span<Id> labels);
 
+/// The sums for the labels from 0 to count - 1.
+std::vector<double> add_by_label(std::span<const double> values, std::span<const Id> labels, Index count);
+
 /// Adds up weights by label, for one vertex at a time.
 class WeightsByLabel {
  public:

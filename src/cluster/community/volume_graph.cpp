@@ -1,15 +1,15 @@
 #include "cluster/community/volume_graph.hpp"
 
-#include "cluster/community/leiden.hpp"
-#include "cluster/community/measures.hpp"
+#include "base/random.hpp"
 #include "parallel/distribute.hpp"
-#include "parallel/gather_rows.hpp"
 
 namespace ensc {
 namespace {
 
 /// Half the vertices may move in each round, so that neighbours seldom swap places.
 constexpr int kPolishRounds = 8;
+/// Keeps the volume of a vertex without edges positive.
+constexpr double kLeastMass = 1e-12;
 
 }  // namespace
 
@@ -24,14 +24,6 @@ SparseRows contract(const Communicator& comm, const SparseRows& rows, Index firs
   });
 }
 
-std::vector<double> add_by_label(std::span<const double> values, std::span<const Id> labels, Index count) {
-  std::vector<double> sums(count);
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (labels[i] >= 0 && labels[i] < count) sums[labels[i]] += values[i];
-  }
-  return sums;
-}
-
 VolumeGraph::VolumeGraph(Graph graph, std::span<const double> masses)
     : graph_(std::move(graph)), volumes_(graph_.degrees().begin(), graph_.degrees().begin() + graph_.own()) {
   const std::vector<Id> all(graph_.partition().rows());
@@ -42,7 +34,7 @@ VolumeGraph::VolumeGraph(Graph graph, std::span<const double> masses)
   };
   add_up();
   const double typical = std::max(volume_ / static_cast<double>(all.size()), 1.0);
-  for (Index i = 0; i < graph_.own(); ++i) volumes_[i] += (masses[i] - 1) * typical;
+  for (Index i = 0; i < graph_.own(); ++i) volumes_[i] += (masses[i] - 1 + kLeastMass) * typical;
   add_up();
 }
 
@@ -57,7 +49,7 @@ Vector VolumeGraph::volumes_by(std::span<const Id> labels, Index count) const {
   return graph_.comm().total(sums);
 }
 
-void VolumeGraph::polish(std::vector<Id>& labels, Index count, double resolution, double least_gain) const {
+void VolumeGraph::polish(std::vector<Id>& labels, Index count, double least_gain) const {
   const SparseRows& weights = graph_.weights();
   const Index first = graph_.partition().mine().begin;
   const auto moves = [&](Id label) { return label >= 0 && label < count; };
@@ -66,7 +58,7 @@ void VolumeGraph::polish(std::vector<Id>& labels, Index count, double resolution
     std::vector<Id> own(labels.begin() + first, labels.begin() + first + graph_.own());
     graph_.partition().for_blocks(graph_.comm(), [&](Range block) {
       WeightsByLabel links(count);
-      std::vector<double> others(volumes.begin(), volumes.end());
+
       for (Index i = block.begin; i < block.end; ++i, links.clear()) {
         const Id label = own[i];
         if (!moves(label) || (Random(round / 2, first + i).bits() + round) % 2 == 0) continue;
@@ -74,9 +66,10 @@ void VolumeGraph::polish(std::vector<Id>& labels, Index count, double resolution
           if (const Id other = labels[weights.indices[entry]]; moves(other))
             links.add(other, weights.values[entry]);
         }
-        others[label] -= volumes_[i];
-        own[i] = best_label(links, others, resolution * volumes_[i] / volume_, label, least_gain * volumes_[i]);
-        others[label] = volumes[label];
+        double most = links[label] + least_gain * volumes_[i];
+        for (const Id other : links.labels()) {
+          if (links[other] > most) most = links[own[i] = other];
+        }
       }
     });
     std::vector<Id> moved = graph_.comm().gather(own);
@@ -87,14 +80,7 @@ void VolumeGraph::polish(std::vector<Id>& labels, Index count, double resolution
   }
 }
 
-SmallGraph VolumeGraph::between(std::span<const Id> labels, Index count) const {
-  const Communicator& comm = graph_.comm();
-  const Vector volumes = volumes_by(labels, count);
-  return {gather_rows(comm, contract(comm, graph_.weights(), graph_.partition().mine().begin, labels, count)),
-          {volumes.begin(), volumes.end()}};
-}
-
-double VolumeGraph::modularity(std::span<const Id> labels, Index count, double resolution) const {
+double VolumeGraph::modularity(std::span<const Id> labels, Index count) const {
   const SparseRows& weights = graph_.weights();
   const Index first = graph_.partition().mine().begin;
   FixedSum across(1, 1, 2 * volume_);
@@ -107,7 +93,7 @@ double VolumeGraph::modularity(std::span<const Id> labels, Index count, double r
     across.add(Matrix::Constant(1, 1, sum));
   });
   const double share = graph_.comm().total(across)(0) / volume_;
-  return modularity_of(share, (volumes_by(labels, count) / volume_).squaredNorm(), resolution);
+  return 1 - share - (volumes_by(labels, count) / volume_).squaredNorm();
 }
 
 }  // namespace ensc

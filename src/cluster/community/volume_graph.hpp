@@ -16,13 +16,11 @@ class VolumeGraph {
   /// The volumes of this rank's vertices: the degree, and a typical degree for each further point.
   [[nodiscard]] const std::vector<double>& volumes() const { return volumes_; }
 
-  /// Moves vertices among the first `count` labels where modularity rises by `least_gain` of their volume, and
-  /// leaves none of them empty.
-  void polish(std::vector<Id>& labels, Index count, double resolution, double least_gain = 0) const;
-  /// The graph between the first `count` labels.
-  [[nodiscard]] SmallGraph between(std::span<const Id> labels, Index count) const;
-  /// The weight inside clusters less `resolution` times what chance would put there, as a share of all weight.
-  [[nodiscard]] double modularity(std::span<const Id> labels, Index count, double resolution) const;
+  /// Moves vertices among the first `count` labels where that links them better by `least_gain` of their volume,
+  /// and leaves none of them empty.
+  void polish(std::vector<Id>& labels, Index count, double least_gain) const;
+  /// The weight inside clusters less what chance would put there, as a share of all weight.
+  [[nodiscard]] double modularity(std::span<const Id> labels, Index count) const;
 
  private:
   [[nodiscard]] Vector volumes_by(std::span<const Id> labels, Index count) const;
@@ -36,7 +34,5 @@ class VolumeGraph {
 /// same order on any ranks.
 SparseRows contract(const Communicator& comm, const SparseRows& rows, Index first_row, std::span<const Id> labels,
                     Index count);
-
-std::vector<double> add_by_label(std::span<const double> values, std::span<const Id> labels, Index count);
 
 }  // namespace ensc

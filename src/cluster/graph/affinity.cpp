@@ -10,7 +10,7 @@ namespace ensc {
 namespace {
 
 /// The `most` largest entries of each row, scaled to unit length.
-SparseRows unit_rows(const CoefficientRows& rows, Index count, Index most) {
+SparseRows unit_rows(const CoefficientRows& rows, Index count, Index most, Signs signs) {
   SparseRows kept;
   std::vector<float> sizes;
   for (Index i = 0; i < count; ++i) {
@@ -19,7 +19,8 @@ SparseRows unit_rows(const CoefficientRows& rows, Index count, Index most) {
     for (const double value : values) peak = std::max(peak, std::abs(value));
     // Rounded magnitudes.
     sizes.resize(values.size());
-    for (std::size_t j = 0; j < values.size(); ++j) sizes[j] = static_cast<float>(std::abs(values[j]) / peak);
+    for (std::size_t j = 0; j < values.size(); ++j)
+      sizes[j] = signs == Signs::positive && values[j] < 0 ? 0 : static_cast<float>(std::abs(values[j]) / peak);
     const kernels::Cutoff cut = std::ssize(values) > most
                                     ? kernels::find_cutoff(sizes, -std::numeric_limits<float>::min(), {most, most})
                                     : kernels::Cutoff{0, 0};
@@ -39,24 +40,26 @@ SparseRows unit_rows(const CoefficientRows& rows, Index count, Index most) {
 
 }  // namespace
 
-Graph build_affinity(const Communicator& comm, const Partition& partition, std::span<const CoefficientRows> solves,
-                     Affinity affinity) {
-  std::vector<SparseRows> links(solves.size());
-  for (std::size_t i = 0; i < solves.size(); ++i) {
-    comm.together([&] {
-      links[i] = unit_rows(solves[i], partition.mine().size(),
-                           affinity.kind == Affinity::Kind::top ? affinity.count : partition.rows());
-    });
-    if (affinity.kind == Affinity::Kind::knn) links[i] = nearest_rows(comm, partition, links[i], affinity.count);
-    for (double& value : links[i].values) value = std::abs(value) * solves[i].weight / 2;
-  }
+SparseRows links_of(const Communicator& comm, const Partition& partition, const CoefficientRows& rows,
+                    Affinity affinity, Signs signs) {
+  SparseRows links;
+  comm.together([&] {
+    links = unit_rows(rows, partition.mine().size(),
+                      affinity.kind == Affinity::Kind::top ? affinity.count : partition.rows(), signs);
+  });
+  if (affinity.kind == Affinity::Kind::knn) links = nearest_rows(comm, partition, links, affinity.count);
+  for (double& value : links.values) value = std::abs(value);
+  return links;
+}
+
+Graph graph_of(const Communicator& comm, const Partition& partition, const std::vector<WeightedLinks>& parts) {
   // Row by row, so that an entry's terms arrive in the same order on any ranks.
   SparseRows weights = distribute(comm, partition, [&](auto emit) {
     for (Index i = 0, row = partition.mine().begin; i < partition.mine().size(); ++i, ++row) {
-      for (const SparseRows& rows : links) {
+      for (const auto& [rows, weight] : parts) {
         for (Index entry = rows.offsets[i]; entry < rows.offsets[i + 1]; ++entry) {
-          emit(row, rows.indices[entry], rows.values[entry]);
-          emit(rows.indices[entry], row, rows.values[entry]);
+          emit(row, rows.indices[entry], rows.values[entry] * weight / 2);
+          emit(rows.indices[entry], row, rows.values[entry] * weight / 2);
         }
       }
     }

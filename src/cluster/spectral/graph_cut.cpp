@@ -12,6 +12,15 @@ constexpr int kManyClusters = 64;
 
 }  // namespace
 
+BitSet linked_vertices(const Graph& graph) {
+  BitSet linked(graph.partition().rows());
+  for (Index i = 0; i < graph.own(); ++i) {
+    if (graph.degrees()[i] > 0) linked.add(graph.global(i));
+  }
+  graph.comm().merge(linked.words());
+  return linked;
+}
+
 MainComponents::MainComponents(const Graph& whole, double least_size, const ClusterOptions& options,
                                std::span<const Id> groups)
     : components_(find_components(whole)), own_(whole.own()) {

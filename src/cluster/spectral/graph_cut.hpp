@@ -2,7 +2,6 @@
 
 #include <memory>
 
-#include "base/memory_need.hpp"
 #include "cluster/spectral/eigensolver.hpp"
 #include "cluster/spectral/strays.hpp"
 #include "parallel/job.hpp"
@@ -13,15 +12,11 @@ namespace ensc {
 /// The eigensolver has room for so many, unless more are asked for.
 constexpr int most_eigenvectors(int clusters) { return clusters + std::max(2, clusters / 4); }
 
-/// A graph, and the eigensolver's blocks.
-inline MemoryNeed graph_cut_need(const Communicator& comm, Index points, Index eigenvectors) {
-  constexpr double on_every_rank = 80;  // labels, components, levels and confidence
-  constexpr double edges = 1400;        // three graphs, and the labels of the candidates
-  constexpr double per_column = 36;     // two blocks, and two embeddings
-  constexpr Index spare_columns = 8;
-  return {0,
-          real(points) * (on_every_rank + (edges + per_column * real(eigenvectors + spare_columns)) / comm.size())};
-}
+/// Labels that do not come from the eigenvectors are recorded with at most so many, since they cost N k^2.
+constexpr int kMostEmbedded = 128;
+
+/// Collective. Marks the vertices that have an edge.
+BitSet linked_vertices(const Graph& graph);
 
 struct Cut {
   std::vector<Id> labels;  ///< by slot

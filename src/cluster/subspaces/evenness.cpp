@@ -1,65 +1,48 @@
 #include "cluster/subspaces/evenness.hpp"
 
-#include "base/sampling.hpp"
-#include "cluster/subspaces/clean_subspace.hpp"
-#include "cluster/subspaces/nearest.hpp"
 #include "cluster/subspaces/spectrum.hpp"
 #include "kernels/products.hpp"
 
 namespace ensc {
 namespace {
 
-constexpr Index kEvenSample = 600;
-constexpr Index kMostEvenDimension = 32;
-constexpr int kWhitenings = 6;
+constexpr Index kLeastEvenRows = 30;
+constexpr Index kMostEvenAxes = 16;
+constexpr int kWhitenings = 4;
 
-/// The mean log distance to the nearest other row, once their directions have the same mean square along every axis
-/// (Tyler's iteration).
+/// The mean log of the area around a row that holds no other, once their directions from the mean spread alike
+/// along every axis (Tyler's iteration).
 double mean_log_spacing(Matrix rows) {
+  rows.rowwise() -= rows.colwise().mean().eval();
   for (int i = 0; i < kWhitenings; ++i) {
     const Eigenpairs axes = symmetric_eigenpairs(column_products(rows, rows));
-    rows = product(rows, axes.vectors * axes.values.cwiseMax(kRounding).cwiseSqrt().cwiseInverse().asDiagonal());
-    rows.rowwise().normalize();
+    rows =
+        product(rows, axes.vectors *
+                          axes.values.cwiseMax(kRounding * axes.values[0]).cwiseSqrt().cwiseInverse().asDiagonal());
+    for (auto row : rows.rowwise()) row.normalize();
   }
-  Matrix cosines = row_products(rows, rows).cwiseAbs();
-  cosines.diagonal().setZero();
-  return (cosines.rowwise().maxCoeff().unaryExpr(&distance_at).array() + 1e-9).log().mean();
-}
-
-Index test_evenness(const Atoms& atoms, std::span<const Id> ids) {
-  const Matrix rows = rows_of(atoms, ids);
-  const Index span = span_of(rows);
-  const auto subspace = fit_clean_subspace(atoms, ids, span);
-  const Index dimension = subspace ? subspace->basis.rows() : span;
-  if (dimension > kMostEvenDimension || rows.rows() < 4 * dimension) return 0;
-  // A subspace that leaves out some points leaves out structure.
-  if (subspace && (subspace->distances(rows).array() > subspace->reach).count() > rows.rows() / 100) return 0;
-  return unevenness(product(rows, principal_axes(rows, dimension, 2).vectors)) < 0.05 + 7 / std::sqrt(rows.rows())
-             ? dimension
-             : 0;
+  Matrix cosines = row_products(rows, rows);
+  cosines.diagonal().setConstant(-1);
+  return static_cast<double>(rows.cols() - 1) / 2 *
+         (1 - cosines.rowwise().maxCoeff().array()).max(1e-12).log().mean();
 }
 
 }  // namespace
 
-double unevenness(const Matrix& rows) {
-  if (rows.cols() == 1) return 0;
+double lumpiness(const Matrix& rows) {
+  if (rows.rows() < kLeastEvenRows) return 0;
+  const Matrix centred = rows.rowwise() - rows.colwise().mean();
+  const Eigenpairs axes = symmetric_eigenpairs(column_products(centred, centred));
+  const Index rank = std::min((axes.values.array() > 1e-11 * axes.values[0]).count(), kMostEvenAxes);
+  const Matrix along = product(centred, axes.vectors.leftCols(rank));
   Random random(0);
-  const Matrix even = Matrix::NullaryExpr(rows.rows(), rows.cols(), [&] { return random.normal(); });
-  return static_cast<double>(rows.cols() - 1) * (mean_log_spacing(even) - mean_log_spacing(rows));
-}
-
-std::optional<Index> evenly_filled_dimension(const Communicator& comm, const Atoms& atoms,
-                                             std::span<const Id> ids) {
-  if (atoms.is_sparse()) return std::nullopt;
-  // Slots that are evenly spaced in their order would be spaced more evenly than chance, so they are drawn at
-  // random.
-  std::vector<Id> sample;
-  for (const Id id : ids) {
-    if (Random(0, id).below(std::ssize(ids)) < kEvenSample) sample.push_back(id);
+  double most = 0;
+  for (Index width = 2; width / 2 < rank; width *= 2) {
+    const auto leading = along.leftCols(std::min(width, rank));
+    const Matrix even = Matrix::NullaryExpr(leading.rows(), leading.cols(), [&] { return random.normal(); });
+    most = std::max(most, mean_log_spacing(even) - mean_log_spacing(leading));
   }
-  const Index dimension =
-      comm.compute_each<Index>(1, [&](Index) { return std::vector{test_evenness(atoms, sample)}; })[0][0];
-  return dimension > 0 ? std::optional(dimension) : std::nullopt;
+  return most - 6 / std::sqrt(rows.rows());
 }
 
 }  // namespace ensc

@@ -16,22 +16,37 @@ constexpr Index kLeastPerCluster = 50;
 
 constexpr Index kBytesPerSparseValue = 16;
 
-}  // namespace
-
-Exemplars choose_exemplars(const Communicator& comm, const Atoms& atoms, const Groups& groups,
-                           std::span<const double> confidence) {
+/// For each point, if they are stored sparsely, and if densely.
+std::pair<Index, Index> exemplar_bytes(const Atoms& atoms, const Groups& groups) {
   std::vector<Id> members;
   for (const auto& group : groups) members.insert(members.end(), group.begin(), group.end());
-  const Matrix few = rows_of(atoms, spread_sample(members, 64));
-  const Index sparse_bytes = kBytesPerSparseValue * divide_up((few.array() != 0).count(), few.rows());
-  const Index dense_bytes = atoms.dimension * Index{sizeof(float)};
-  const bool sparse = sparse_bytes < dense_bytes;
+  const SparseRows few = sparse_rows_of(atoms, spread_sample(members, 64));
+  return {kBytesPerSparseValue * divide_up(std::ssize(few.values), few.rows()),
+          atoms.dimension * Index{sizeof(float)}};
+}
+
+}  // namespace
+
+Groups choose_exemplars(const Atoms& atoms, const Groups& groups) {
+  const auto [sparse_bytes, dense_bytes] = exemplar_bytes(atoms, groups);
   const Index wanted = std::min(kMostExemplars, kMostBytes / std::min(sparse_bytes, dense_bytes));
+  Index members = 0;
+  for (const auto& group : groups) members += std::ssize(group);
+  Groups chosen;
+  for (const auto& group : groups)
+    chosen.push_back(
+        spread_sample(group, std::max(divide_up(wanted * std::ssize(group), members), kLeastPerCluster)));
+  return chosen;
+}
+
+Exemplars exemplars_of(const Communicator& comm, const Atoms& atoms, const Groups& groups,
+                       std::span<const double> confidence) {
+  const auto [sparse_bytes, dense_bytes] = exemplar_bytes(atoms, groups);
+  const bool sparse = sparse_bytes < dense_bytes;
   std::vector<Id> ids;
   std::vector<Id> labels;
   for (Id label = 0; label < std::ssize(groups); ++label) {
-    const Index share = divide_up(wanted * std::ssize(groups[label]), std::ssize(members));
-    std::ranges::copy(spread_sample(groups[label], std::max(share, kLeastPerCluster)), std::back_inserter(ids));
+    ids.insert(ids.end(), groups[label].begin(), groups[label].end());
     labels.resize(ids.size(), label);
   }
   const Range mine = Partition(comm, std::ssize(ids)).mine();

@@ -5,9 +5,12 @@
 
 namespace ensc {
 
-/// Collective. An even sample of each group, labelled by the group's number.
-Exemplars choose_exemplars(const Communicator& comm, const Atoms& atoms, const Groups& groups,
-                           std::span<const double> confidence);
+/// An even sample of each group.
+Groups choose_exemplars(const Atoms& atoms, const Groups& groups);
+
+/// Collective. All the points of the groups, labelled by the group's number.
+Exemplars exemplars_of(const Communicator& comm, const Atoms& atoms, const Groups& groups,
+                       std::span<const double> confidence);
 
 /// It must not outlive them.
 std::unique_ptr<PointSource> source_of(const Exemplars& exemplars, Index dimension);

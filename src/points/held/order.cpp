@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/linalg.hpp"
 #include "base/sampling.hpp"
 #include "kernels/tile_groups.hpp"
 
@@ -107,6 +108,19 @@ void order_all(const Atoms& atoms, std::span<Id> ids) {
 }
 
 }  // namespace
+
+void order_by_content(const Atoms& atoms, std::span<Id> ids, Team& team) {
+  const Matrix direction = random_matrix(1, atoms.dimension, Random(1));
+  const auto keys = team.allocate<double>(atoms.count);
+  team.for_blocks(std::ssize(ids), kMostOrderedAtOnce, [&](Range some) {
+    for (const Id id : ids.subspan(some.begin, some.size())) {
+      double sum = 0;
+      atoms.for_each_stored(id, [&](Id feature, double value) { sum += value * direction(feature); });
+      keys[id] = std::abs(sum * atoms.scales[id]);
+    }
+  });
+  team.once([&] { std::ranges::stable_sort(ids, {}, [&](Id id) { return keys[id]; }); });
+}
 
 void order_by_direction(const Atoms& atoms, std::span<Id> ids, Team& team) {
   const auto is_small = [](std::span<Id> part) { return std::ssize(part) <= kMostOrderedAtOnce; };

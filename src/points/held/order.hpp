@@ -13,4 +13,8 @@ namespace ensc {
 /// order.
 void order_by_direction(const Atoms& atoms, std::span<Id> ids, Team& team);
 
+/// Sorts `ids` by a fixed projection of their unit-length atoms, so that no sample of them depends on the order of
+/// the input. Every node finds the same order.
+void order_by_content(const Atoms& atoms, std::span<Id> ids, Team& team);
+
 }  // namespace ensc

@@ -77,9 +77,10 @@ class Loader {
     const double count = real(atoms().count);
     points_.need =
         options_.later_need(form.sparse) +
-        (form.sparse ? MemoryNeed{2 * kDoubleBytes * count + kEntryBytes * real(nonzeros_),
-                                  entry_in_transit * real(nonzeros_) / comm_.size()}
-                     : MemoryNeed{count * (real(atoms().dimension) * real(bytes_of(form.type)) + kDoubleBytes), 0});
+        (form.sparse
+             ? MemoryNeed{3 * kDoubleBytes * count + kEntryBytes * real(nonzeros_),
+                          entry_in_transit * real(nonzeros_) / comm_.size()}
+             : MemoryNeed{count * (real(atoms().dimension) * real(bytes_of(form.type)) + 2 * kDoubleBytes), 0});
     require_memory(comm_, points_.need, options_.remedy);
   }
 
@@ -166,7 +167,9 @@ void set_scales(const Communicator& comm, Points& points, bool unit_length) {
   NodeTeam team(comm);
   Atoms& atoms = points.atoms;
   points.scales = team.allocate<double>(atoms.count);
+  points.lengths = team.allocate<double>(atoms.count);
   atoms.scales = points.scales.get();
+
   std::atomic<double> longest = 0;
   std::atomic<bool> are_short = !atoms.is_sparse() && bytes_of(atoms.type) <= 2;
   team.for_blocks(atoms.count, 1024, [&](Range rows) {
@@ -180,6 +183,7 @@ void set_scales(const Communicator& comm, Points& points, bool unit_length) {
         for (Index k = 0; k < std::ssize(row); ++k) squares[k % 4] += static_cast<double>(row[k]) * row[k];
         const double stored = std::sqrt(squares[0] + squares[1] + squares[2] + squares[3]);
         if (stored > Atoms::kLongestShortRow) are_short = false;
+        points.lengths[i] = std::min(std::scalbn(stored, exponent), std::numeric_limits<double>::max());
         const double length = unit_length ? 1 : std::scalbn(stored, exponent);
         points.scales[i] = stored == 0 || length < 1e-100 ? 0
                            : unit_length                  ? 1 / stored

@@ -15,8 +15,9 @@ struct Points {
   std::shared_ptr<void> values;
   SharedArray<Index> offsets;
   SharedArray<Id> features;
-  SharedArray<double> scales;  ///< 0 for a zero point
-  std::vector<Id> missing;     ///< the points that have no value in any feature, which are held as zero
+  SharedArray<double> scales;   ///< 0 for a zero point
+  SharedArray<double> lengths;  ///< before they were scaled
+  std::vector<Id> missing;      ///< the points that have no value in any feature, which are held as zero
   std::uint64_t identity = 0;
   MemoryNeed need;  ///< the memory of the whole job
   Preprocessing preprocessing;

@@ -7,7 +7,7 @@
 
 namespace ensc {
 
-Slots::Slots(const Communicator& comm, const Atoms& atoms, SharedArray<Id> same_as, bool by_direction)
+Slots::Slots(const Communicator& comm, const Atoms& atoms, SharedArray<Id> same_as, SlotOrder order)
     : comm_(comm), atoms_(atoms), same_as_(std::move(same_as)), partition_(comm, 0) {
   const auto has_slot = [&](Id point) { return atoms.scales[point] != 0 && this->same_as(point) == point; };
   Index slots = 0;
@@ -20,7 +20,8 @@ Slots::Slots(const Communicator& comm, const Atoms& atoms, SharedArray<Id> same_
       if (has_slot(point)) ids_[next++] = point;
     }
   });
-  if (by_direction) order_by_direction(atoms, {ids_.get(), ids_.get() + slots}, team);
+  if (order == SlotOrder::content) order_by_content(atoms, {ids_.get(), ids_.get() + slots}, team);
+  if (order != SlotOrder::input) order_by_direction(atoms, {ids_.get(), ids_.get() + slots}, team);
   slot_of_ = team.allocate<Slot>(count());
   multiplicities_ = team.allocate<Id>(slots);
   team.once([&] {

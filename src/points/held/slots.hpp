@@ -7,12 +7,19 @@
 
 namespace ensc {
 
+enum class SlotOrder {
+  input,
+  direction,  ///< alike atoms are neighbours
+  content     ///< the same, and whatever the order of the input
+};
+
 /// Gives a slot to each nonzero atom that is nobody's copy. Solving and the graph go by slots, which keeps both
 /// local. Calls that take or give a rank's share are collective.
 class Slots {
  public:
-  /// Collective. Without `same_as`, no atom is a copy. Without `by_direction`, the slots are in input order.
-  Slots(const Communicator& comm, const Atoms& atoms, SharedArray<Id> same_as = {}, bool by_direction = true);
+  /// Collective. Without `same_as`, no atom is a copy.
+  Slots(const Communicator& comm, const Atoms& atoms, SharedArray<Id> same_as = {},
+        SlotOrder order = SlotOrder::direction);
 
   [[nodiscard]] const Communicator& comm() const { return comm_; }
   [[nodiscard]] const Atoms& atoms() const { return atoms_; }

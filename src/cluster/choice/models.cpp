@@ -1,0 +1,43 @@
+#include "cluster/choice/models.hpp"
+
+namespace ensc {
+namespace {
+
+constexpr std::array kSampledAlphas{3.0, 10.0, 50.0, 200.0, 1000.0, 5000.0, 20000.0};
+/// Lambda 1 would leave nearly parallel points tied.
+constexpr std::array kRaisedLambdas{0.99999999, 0.9999999, 0.999999, 0.99999, 0.9999, 0.999, 0.99};
+
+}  // namespace
+
+Model with_short_rows(Solver& solver, Model model, Search search, const Rules& rules) {
+  if (solver.sample_support(model, search) <= rules.short_support) return model;
+  // From the top down, since long rows are slow to sample.
+  for (Model raised = model; const double lambda : kRaisedLambdas) {
+    raised.lambda = lambda;
+    if (solver.sample_support(raised, search) > rules.short_support) break;
+    model = raised;
+  }
+  return model;
+}
+
+Model choose_model(Solver& solver, const SolveOptions& options, const Rules& rules) {
+  Model model = options.model;
+  if (model.alpha || model.gamma || model.method == Method::omp) return model;
+  model.alpha = kSampledAlphas[0];
+  if (!model.lambda) model = with_short_rows(solver, model, options.search, rules);
+  for (double last = 0; const double alpha : kSampledAlphas) {
+    const double last_alpha = *std::exchange(model.alpha, alpha);
+    const double support = std::max(solver.sample_support(model, options.search), 1.0);
+    if (support > rules.own_support) {
+      if (last == 0) break;
+      const double between =
+          last_alpha * std::pow(alpha / last_alpha, std::log(rules.own_support / last) / std::log(support / last));
+      model.alpha = std::stod(fmt::format("{:.2g}", between));
+      break;
+    }
+    last = support;
+  }
+  return model;
+}
+
+}  // namespace ensc
