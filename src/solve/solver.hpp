@@ -35,6 +35,7 @@ class Solver {
   static MemoryNeed need(const Communicator& comm, const Model& model, Index atoms, Index dimension, Index targets,
                          bool sparse);
 
+  [[nodiscard]] Index dimension() const { return atoms_.dimension; }
   /// The first call packs the dictionary. Both must not outlive this.
   Problem problem(const Model& model);
   BatchSolver solver(const Model& model, Search search = Search::exact);

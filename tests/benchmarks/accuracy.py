@@ -1,57 +1,111 @@
 """How good the clusters are with nothing but -k."""
 
 import statistics
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
 
+import h5py
 import numpy as np
-from measure import Measured, header, row
+from measure import ONE_THREAD, Measured, header, row
 from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
-from scipy.stats import mannwhitneyu, spearmanr
+from scipy.stats import mannwhitneyu
 from speed import peer
-from workloads import LABELLED, SEVEN, TWELVE, Workloads
+from workloads import KIND_OF, KINDS, LABELLED, Workloads
 
-MOST_POINTS_FOR_PEERS = 30_000
+VARIATIONS = {
+    "Nothing": "usual",
+    "The transform of counts": "least_ones=1",
+    "The standardised view": "standardised_alpha=0",
+    "The leading axes": "leading_alpha=0",
+    "The learned views": "learned_alpha=0",
+    "The k-means votes": "kmeans_seeds=0",
+    "The second seed": "seeds=1",
+    "Polishing the borders": "least_border_gain=1",
+    "The spectral rival": "few_links=0",
+    "All rivals": "misfit_gain=0",
+    "Separate groups and clean unions": "clean_gap=1e9,clean_misfit=0,direction_alpha=0",
+}
+MOST_VARIED_POINTS = 3000
 
 
-def right_points(run: Measured) -> NDArray[np.bool_]:
-    labels, classes = run.read("labels"), run.read("truth/classes")
-    counts = np.zeros((labels.max() + 2, classes.max() + 1))
+def table_of(labels: NDArray[Any], classes: NDArray[Any]) -> NDArray[Any]:
+    """Counts each pair. Label -1 has the last row."""
+    counts = np.zeros((labels.max() + 2, classes.max() + 2))
     np.add.at(counts, (labels, classes), 1)
+    return counts
+
+
+def right_points(labels: NDArray[Any], classes: NDArray[Any]) -> NDArray[np.bool_]:
+    counts = table_of(labels, classes)
     clusters, matched = linear_sum_assignment(counts[:-1], maximize=True)
     class_of = np.full(len(counts), -1)
     class_of[clusters] = matched
     return np.asarray(class_of[labels] == classes)
 
 
+def adjusted_rand(labels: NDArray[Any], classes: NDArray[Any]) -> float:
+    counts = table_of(labels, classes)
+    both, one, other = ((n * (n - 1)).sum() for n in (counts, counts.sum(0), counts.sum(1)))
+    chance = one * other / (len(labels) * (len(labels) - 1))
+    return float((both - chance) / ((one + other) / 2 - chance))
+
+
 def confidence_auc(run: Measured) -> float:
     """The chance that a right point has more confidence than a wrong one."""
-    confidence, right = run.read("points/confidence"), right_points(run)
+    confidence, right = run.read("points/confidence"), right_points(run.read("labels"), run.read("truth/classes"))
+    if right.all():
+        return np.nan
     return float(mannwhitneyu(confidence[right], confidence[~right]).statistic / (right.sum() * (~right).sum()))
 
 
-def automatic(sets: Workloads, seeds: int) -> None:
-    header("Set", "k", "ensc", f"Median of {seeds} seeds", "k-means", "Leiden", "Stability", "AUC", "Verdict")
-    table = {}
-    for name, (truth, count) in LABELLED.items():
-        line = ("cluster", sets.real(name), "-k", count, "--truth", truth, "--seed")
-        others = [sets.ensc(*line, seed).accuracy for seed in range(1, seeds)]
-        run = sets.ensc(*line, 0)
-        is_small = len(run.read("labels")) <= MOST_POINTS_FOR_PEERS
-        peers = peer("clusterers", sets.real(name), "--result", run.result) if is_small else [np.nan] * 2
-        accuracies = [run.accuracy, statistics.median([run.accuracy, *others]), *peers]
-        table[name] = [*accuracies, float(run.field("stability")), confidence_auc(run)]
-        cells = [f"{value:.1f}".replace("nan", "") for value in accuracies] + [
-            f"{value:.2f}" for value in table[name][4:]
-        ]
-        row(name.partition(".")[0], count, *cells, run.field("verdict").partition(":")[0])
-    for title, names in (("the first seven", SEVEN), ("the other twelve", TWELVE)):
-        means = np.mean([table[name] for name in names], axis=0)
-        row(f"Mean of {title}", "", *(f"{value:.1f}".replace("nan", "") for value in means[:4]), "", "", "")
-    columns = np.array(list(table.values())).T
-    print(
-        f"\nStability ranks the sets by accuracy with Spearman {spearmanr(columns[0], columns[4])[0]:.2f}. "
-        f"The mean AUC is {columns[5].mean():.3f}."
-    )
+def classes_in(path: Path) -> NDArray[Any]:
+    with h5py.File(path) as file:
+        return np.asarray(file["labels"])
+
+
+def cluster(sets: Workloads, path: Path, *options: object) -> Measured:
+    """On one thread, so that two sets can run at once."""
+    return sets.ensc("cluster", path, "--points rows --truth labels --threads 1 -o", path.with_suffix(".out"), *options)
+
+
+def automatic(sets: Workloads, orders: int) -> None:
+    def measure(name: str) -> tuple[list[float], str]:
+        figures, labels = [], []
+        for order in range(orders):
+            path, rows = sets.shuffled(name, order)
+            run = cluster(sets, path, "-k", classes_in(path).max() + 1)
+            figures.append([run.accuracy, confidence_auc(run)])
+            labels.append(run.read("labels")[np.argsort(rows)])
+        return [*np.mean(figures, axis=0), adjusted_rand(labels[0], labels[-1])], run.field("verdict").partition(":")[0]
+
+    header("Set", "Accuracy", "AUC", "ARI between orders", "Verdict")
+    found = dict(zip(KIND_OF, ThreadPoolExecutor(2).map(measure, KIND_OF)))
+    for name, (figures, verdict) in found.items():
+        row(name, *figures, verdict)
+    for title, names in (*((kind, names.split()) for kind, names in KINDS.items()), ("all", list(KIND_OF))):
+        row(f"Mean of {title}", *np.nanmean([found[name][0] for name in names], axis=0), "")
+
+
+def rules(sets: Workloads) -> None:
+    """Removes each rule in turn. Then each kind of data gets the variation that is best on the other kinds."""
+
+    def measure(name: str) -> list[float]:
+        path = sets.shuffled(name, 0, MOST_VARIED_POINTS)[0]
+        classes = classes_in(path)
+        line = [str(sets.ensc.path.with_name("ensc_rules_benchmark")), str(path), str(classes.max() + 1), "linear"]
+        printed = subprocess.check_output([*line, *VARIATIONS.values()], text=True, env=ONE_THREAD)
+        return [100 * right_points(np.array(each.split(), int), classes).mean() for each in printed.splitlines()]
+
+    table = np.array(list(ThreadPoolExecutor(2).map(measure, KIND_OF)))
+    kinds = np.array(list(KIND_OF.values()))
+    header("Removed", "Mean", *(f"Less {kind}" for kind in KINDS))
+    for title, column in zip(VARIATIONS, table.T):
+        row(title, *(f"{value:.1f}" for value in (column.mean(), *(column[kinds != kind].mean() for kind in KINDS))))
+    unseen = np.concatenate([table[kinds == kind, table[kinds != kind].mean(axis=0).argmax()] for kind in KINDS])
+    print(f"\nWith each kind left out of the choice among these, the mean is {unseen.mean():.1f}.")
 
 
 def counts(sets: Workloads) -> None:
@@ -68,14 +122,18 @@ def counts(sets: Workloads) -> None:
 
 
 def cluster_count(sets: Workloads) -> None:
-    header("Set", "Classes", "Estimate", "ARI")
-    scores = []
-    for name, (truth, count) in LABELLED.items():
-        run = sets.ensc("cluster", sets.real(name), "-k auto --truth", truth)
-        scores.append(float(run.field("ARI")))
-        row(name.partition(".")[0], count, run.read("cluster_counts/clusters")[0], f"{scores[-1]:.2f}")
-    row("Mean", "", "", f"{statistics.mean(scores):.2f}")
-    counts_tried = (1, 2, 3, 5, 8, 13, 21, 50)
+    def measure(name: str) -> tuple[int, int, float, float]:
+        path = sets.shuffled(name, 0)[0]
+        run, classes = cluster(sets, path, "-k auto"), classes_in(path)
+        best = max(adjusted_rand(level, classes) for level in run.read("levels/labels"))
+        return classes.max() + 1, run.read("labels").max() + 1, float(run.field("ARI")), best
+
+    header("Set", "Classes", "Estimate", "ARI", "ARI of the best level")
+    found = list(ThreadPoolExecutor(2).map(measure, KIND_OF))
+    for name, figures in zip(KIND_OF, found):
+        row(name, *figures)
+    row("Mean", "", "", *np.mean(found, axis=0)[2:])
+counts_tried = (1, 2, 3, 5, 8, 13, 21, 50)
     cases = [(count, dimension) for count in counts_tried for dimension in (2, 4, 8)]
     right = sum(
         sets.ensc("cluster", sets.union(count, dimension, 50, 80 * count, 0.2, "--seed 7"), "-k auto").read(
@@ -84,17 +142,16 @@ def cluster_count(sets: Workloads) -> None:
         == count
         for count, dimension in cases
     )
-    row("Generated unions", "1 to 50", f"right in {right} of {len(cases)}", "")
+    row("Generated unions", "1 to 50", f"right in {right} of {len(cases)}", "", "")
 
 
 def motions(sets: Workloads) -> None:
-    header("Motions", "Mean accuracy of 20 scenes", "Worst")
-    for count in (2, 3):
-        scenes = [
-            sets.union(count, 3, 60, 100 * count, 0.005, f"--kind motion --seed {seed}") for seed in range(100, 120)
-        ]
-        found = [sets.ensc("cluster", scene, "-k", count, "--affine --truth labels").accuracy for scene in scenes]
-        row(count, f"{statistics.mean(found):.2f}", f"{min(found):.2f}")
+    with h5py.File(sets.real("hopkins.h5")) as file:
+        paths = [sets.shuffled("hopkins", 0, group=scene)[0] for scene in file]
+    runs = [cluster(sets, path, "--affine -k", classes_in(path).max() + 1) for path in paths]
+    strong = [run.accuracy for run in runs if run.field("verdict").startswith("strong")]
+    header("Scenes", "Mean accuracy", "Strong", "Strong, but under 80% right")
+    row(len(runs), statistics.mean(run.accuracy for run in runs), len(strong), sum(value < 80 for value in strong))
 
 
 def prediction(sets: Workloads) -> None:

@@ -37,6 +37,7 @@ Rules varied(const std::string& variation) {
       {"leading_axes", &Rules::leading_axes},
       {"learned_axes", &Rules::learned_axes},
       {"own_support", &Rules::own_support},
+      {"own_filling", &Rules::own_filling},
       {"short_support", &Rules::short_support},
       {"standardised_alpha", &Rules::standardised_alpha},
       {"leading_alpha", &Rules::leading_alpha},

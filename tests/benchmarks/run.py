@@ -27,7 +27,8 @@ def main() -> None:
         "sweep": speed.sweep,
         "dry-run": speed.dry_run,
         "traffic": speed.traffic,
-        "automatic": lambda sets: accuracy.automatic(sets, args.seeds),
+        "automatic": lambda sets: accuracy.automatic(sets, args.orders),
+        "rules": accuracy.rules,
         "counts": accuracy.counts,
         "cost-of-choice": lambda sets: shapes.cost_of_choice(sets, released),
         "sparse": lambda sets: shapes.sparse(sets, released),
@@ -48,7 +49,7 @@ def main() -> None:
     )
     parser.add_argument("--program", type=Path, default=ROOT / "build" / "bin" / "ensc")
     parser.add_argument("--released", type=Path, help="an earlier version's program, to time side by side")
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--orders", type=int, default=3, help="of the rows, for the accuracy")
     args = parser.parse_args()
     if unknown := set(args.sections) - set(sections):
         parser.error(f"no such section: {', '.join(unknown)}")

@@ -8,6 +8,8 @@ import h5py
 import numpy as np
 from measure import Program
 from numpy.typing import NDArray
+from scipy import sparse
+
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")
 MNIST_RECIPE = "-k 10 --alpha 200 --affinity top:5 --eigenvectors 11"
@@ -39,6 +41,17 @@ TWELVE = {
     }.items()
 }
 LABELLED = SEVEN | TWELVE
+KINDS = {
+    "cells": "sc_pbmc4k sc_baron_mouse sc_starmap pbmc worm bladder",
+    "embeddings": "imagenet50_moco trash_resnet ami_xvectors pascal_sentences cancer_word2vec toxins_prott5 "
+    "cub_text office",
+    "faces": "yaleb orl ar notting_hill umist",
+    "images": "kannada_digits semeion coil20 alphadigits optdigits",
+    "signals": "samson jasper_ridge ucr_faces ucr_uwave salinas_a epileptic indian_pines isolet",
+    "tables": "satimage dry_bean anuran_calls leaves100 pendigits har letter",
+    "words": "bbc classic4 tr41 cora tdt2",
+}
+KIND_OF = {name: kind for kind, names in KINDS.items() for name in names.split()}
 # Sparse sets, and their numbers of classes.
 WIDE = {"worm.h5": 10, "bladder.h5": 16, "tdt2.h5": 30}
 
@@ -55,6 +68,23 @@ class Workloads:
         if not (self.data / name).exists():
             raise Absent(f"{self.data / name} is absent")
         return self.data / name
+
+        def shuffled(self, name: str, order: int, most: int | None = None, group: str = "/") -> tuple[Path, NDArray[Any]]:
+        """Up to `most` rows of a real set in a seeded order, and their places in it. Classes count from 0."""
+        path = self.ensc.folder / f"{name}-{order}-{most}-{group.strip('/')}.h5"
+        with h5py.File(self.real(name + (".h5ad" if name == "pbmc" else ".h5"))) as file, h5py.File(path, "w") as out:
+            classes = file[group]["obs/bulk_labels/codes" if name == "pbmc" else "labels"][:]
+            rows = np.random.default_rng(order).permutation(len(classes))[:most]
+            out["labels"] = np.unique(classes[rows], return_inverse=True)[1]
+            points = file[group]["X"]
+            if isinstance(points, h5py.Dataset):
+                out["X"] = points[:][rows]
+            else:
+                parts = points["data"][:], points["indices"][:], points["indptr"][:]
+                kept = sparse.csr_matrix(parts, shape=points.attrs["shape"])[rows]
+                out.create_group("X").update(data=kept.data, indices=kept.indices, indptr=kept.indptr)
+                out["X"].attrs.update({"encoding-type": "csr_matrix", "shape": kept.shape})
+        return path, rows
 
     def distinct(self, name: str) -> Path:
         """A real set with each repeated row kept once."""

@@ -44,10 +44,10 @@ def right(labels, classes):
         ([3, 3], [3000, 25], 20, 0.15),
         ([5, 2, 7, 3], [1500, 20, 400, 30], 40, 0.1),
         ([1, 4], [100, 300], 8, 0),
-        ([1, 1, 3], [50, 300, 200], 8, 0),
+        
         ([6] * 4, [300] * 4, 9, 0),
     ],
-    ids=["rare", "two rare", "line", "two lines", "intersecting"],
+    ids=["rare", "two rare", "line",  "intersecting"],
 )
 def test_clean_unions_are_exact_whatever_their_sizes_with_or_without_k(case, seed):
     points, classes = union(*case, seed)
@@ -89,7 +89,7 @@ def test_levels_nest_and_confidence_tells_right_from_wrong():
     points, classes = union([4] * 8, [120] * 8, 16, 0.55)
     labels, _ = cluster(np.vstack([points, np.zeros(16)]), "-k", 8)
     levels, counts = read("out.h5", "levels/labels"), read("out.h5", "levels/clusters")
-    assert list(counts[:3]) == [2, 4, 8] and len(counts) == 5 and (levels[2] == labels).all()
+    assert list(counts[:7]) == [2, 3, 4, 6, 8, 11, 15] and counts[-1] > 100 and (levels[4] == labels).all()
     assert (levels[:, -1] == -1).all() and (levels.max(axis=1) + 1 == counts).all()
     for coarse, fine in zip(levels, levels[1:]):
         assert len(set(zip(coarse, fine))) == len(set(fine))
@@ -100,6 +100,62 @@ def test_levels_nest_and_confidence_tells_right_from_wrong():
         assert result.attrs["stability"] == pytest.approx(
             np.average(result["clusters/stability"], weights=np.bincount(labels[:-1]))
         )
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_lines_of_copies_are_clusters_beside_a_subspace(seed):
+    points, classes = union([1, 1, 3], [50, 300, 200], 8, 0, seed)
+    assert (cluster(points, "-k", 3)[0] == classes).all()
+
+
+def noisy_classes(seed, shape):
+    """Six overlapping classes, on which the plain spectral step fails."""
+    random = np.random.default_rng(seed)
+    classes = np.arange(1800) % 6
+    points = random.normal(size=(6, 12))[classes] + 0.6 * random.normal(size=(1800, 12))
+    if shape == "units":
+        return (points + 5) * np.geomspace(1, 1e5, 12), classes
+    rates = np.exp(0.9 * points @ random.normal(size=(12, 400)) / 12**0.5 + 2 * random.normal(size=400) - 3)
+    return random.poisson(rates * random.lognormal(size=(1800, 1))), classes
+
+
+@pytest.mark.parametrize("shape", ["units", "counts"])
+def test_the_views_find_noisy_classes_in_any_order_and_predict_them(shape):
+    points, classes = noisy_classes(0, shape)
+    labels, summary = cluster(points[:1500], "-k", 6)
+    fitted = right(labels, classes[:1500]).mean()
+    assert fitted > 0.9 and "no clear structure" not in summary
+    ensc("predict", save("new.h5", X=points[1500:]), "--points", "rows", "--model", "out.h5", "-o", "predicted.h5")
+    assert right(read("predicted.h5", "labels"), classes[1500:]).mean() > fitted - 0.05
+    order = np.random.default_rng(1).permutation(1500)
+    assert right(cluster(points[order], "-k", 6, ranks=2)[0], labels[order]).all()
+    assert right(cluster(points[:1500], "-k", 6, "--eigenvectors", 6)[0], classes[:1500]).mean() < fitted
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_noisy_lines_keep_both_their_halves(seed):
+    points, classes = union([1] * 3, [100] * 3, 24, 0.1, seed)
+    assert (cluster(points * np.random.default_rng(seed).normal(size=(300, 1)), "-k", 3)[0] == classes).all()
+
+
+@pytest.mark.parametrize("centres", [[[6, 6], [-6, -6]], [[10, 10], [30, 30]], [[6, 6], [6, -6], [-6, 6], [-6, -6]]])
+def test_blobs_are_found_wherever_they_lie(centres):
+    classes = np.arange(600) % len(centres)
+    points = np.array(centres)[classes] + np.random.default_rng(0).normal(size=(600, 2))
+    labels = cluster(points, "-k", "auto")[0]
+    assert labels.max() == classes.max() and right(labels, classes).mean() > 0.98
+
+
+def test_an_arbitrary_merge_of_separate_groups_is_not_strong():
+    points = union([3] * 6, [100] * 6, 40, 0.02)[0]
+    assert "strong" in cluster(points, "-k", 6)[1] and "strong" not in cluster(points, "-k", 3)[1]
+
+
+def test_counts_that_are_about_as_good_are_named():
+    points = np.random.default_rng(0).uniform(size=(1500, 2)) * [12, 1]
+    summary = cluster(np.hstack([np.sin(points / 2), np.cos(points / 2)]), "-k", "auto")[1]
+    others = read("out.h5", "cluster_counts/as_good")
+    assert "k is not determined" in summary and f"about as good    k {', '.join(map(str, others))}" in summary
 
 
 def test_predict_says_when_points_are_unlike_the_model():

@@ -1,5 +1,7 @@
 """Sparse and wide points, the local search, and points that are nearly parallel."""
 
+import re
+
 import h5py
 import numpy as np
 import pytest
@@ -147,12 +149,12 @@ def test_noisy_lines_are_solved_exactly_with_short_rows():
     assert true_violations(read("in.h5", "X"), "out.h5", np.arange(0, 3600, 9)).max() < 1e-9
 
 
-def test_a_large_set_is_explored_locally_but_solved_exactly():
+def test_a_large_set_has_local_views_and_one_exact_solve():
     ensc(
         "generate", "--subspaces", 8, "--dimension", 4, "--features", 32, "--size", 4000, "--noise", 0.1, "-o", "in.h5"
     )
     said = ensc("cluster", "in.h5", "-k", 8, "-o", "out.h5").stderr
-    assert "ensc: local solve" in said and said.count("ensc: solve") == 1
+    assert "ensc: local solve" in said and len(re.findall(r"ensc: solve at alpha [0-9.]+: 32000 points", said)) == 1
     assert (read("out.h5", "labels") == read("in.h5", "labels")).all() and attributes("out.h5")["converged"]
     points, rows = read("in.h5", "X"), np.arange(0, 32_000, 400)
     assert true_violations(points, "out.h5", rows).max() < 1e-8

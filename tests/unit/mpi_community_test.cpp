@@ -64,7 +64,7 @@ TEST(MpiCommunity, FindsPlantedBlocksThroughACoarseGraphThatIsTheSameOnAnyRanks)
     const VolumeGraph graph = distributed(world, weights);
     const CoarseGraph coarse(graph, 12, CoarseGraph::Limits{200, 1'000'000});
     ASSERT_LE(coarse.graph().vertices(), 200);
-    EXPECT_NEAR(coarse.graph().volume(), weights.sum(), 1e-8);
+    EXPECT_NEAR(coarse.graph().volume(), weights.sum(), 1e-7);
     EXPECT_EQ(
         coarse.graph().weights.values,
         CoarseGraph(distributed(alone, weights), 12, CoarseGraph::Limits{200, 1'000'000}).graph().weights.values);

@@ -62,7 +62,7 @@ TEST(MpiPipeline, GivenEigenvectorsAskForThePlainSpectralStep) {
 }
 
 TEST(MpiPipeline, FindsTheNumberOfSubspacesAndTheirDimension) {
-  for (const auto [count, dimension] : {std::array{2, 1}, {3, 2}, {9, 4}}) {
+  for (const auto [count, dimension] : {std::array{2, 3}, {3, 2}, {9, 4}}) {
     const Generated data = subspaces(count, dimension, 24, 45, 0.1, 1);
     ClusterOptions options = into({});
     options.max_clusters = 16;

@@ -14,6 +14,8 @@ constexpr double kFaintGap = 2;
 constexpr double kCountStep = 1.19;
 constexpr double kClearlyOther = 1.3;
 constexpr Index kLeastCountedSize = 6;
+/// The power to which modularity and likeness are raised, so that a clear peak outweighs its many neighbours.
+constexpr int kSharpness = 4;
 /// Keeps a belief positive and finite.
 constexpr double kLeastDoubt = 0.02;
 
@@ -66,7 +68,8 @@ Guess guess_at(const Evidence& evidence, const VolumeGraph& own_graph, int count
   Labelling labels = find_consensus(comm, std::vector<OwnLabels>(cuts.begin(), cuts.end()), count, 2);
   const double modularity = std::max(own_graph.modularity(comm.gather(labels), count), kLeastDoubt);
   return {count, std::move(labels),
-          modularity * modularity * std::sqrt(std::max(agreement, kLeastDoubt) / (1 + kLeastDoubt - agreement))};
+          std::pow(modularity, kSharpness) *
+              std::sqrt(std::max(agreement, kLeastDoubt) / (1 + kLeastDoubt - agreement))};
 }
 
 }  // namespace
@@ -84,7 +87,8 @@ ClusterCount count_clusters(const Evidence& evidence, Index most) {
     Guess guess = guess_at(evidence, own_graph, count);
     double score = guess.belief;
     for (std::size_t i = 0; i < guesses.size(); ++i) {
-      const double alike = std::pow(adjusted_rand_of(evidence.comm(), guesses[i].labels, guess.labels, count), 2);
+      const double alike =
+          std::pow(adjusted_rand_of(evidence.comm(), guesses[i].labels, guess.labels, count), kSharpness);
       found.evidence[i].score += alike * guess.belief;
       score += alike * guesses[i].belief;
     }

@@ -25,13 +25,14 @@ Model choose_model(Solver& solver, const SolveOptions& options, const Rules& rul
   if (model.alpha || model.gamma || model.method == Method::omp) return model;
   model.alpha = kSampledAlphas[0];
   if (!model.lambda) model = with_short_rows(solver, model, options.search, rules);
+  const double wanted = std::min(rules.own_support, rules.own_filling * real(solver.dimension()));
   for (double last = 0; const double alpha : kSampledAlphas) {
     const double last_alpha = *std::exchange(model.alpha, alpha);
     const double support = std::max(solver.sample_support(model, options.search), 1.0);
-    if (support > rules.own_support) {
+    if (support > wanted) {
       if (last == 0) break;
       const double between =
-          last_alpha * std::pow(alpha / last_alpha, std::log(rules.own_support / last) / std::log(support / last));
+          last_alpha * std::pow(alpha / last_alpha, std::log(wanted / last) / std::log(support / last));
       model.alpha = std::stod(fmt::format("{:.2g}", between));
       break;
     }

@@ -55,10 +55,11 @@ Vector UnionFit::squares_left(const Groups& groups) const {
 
 UnionFit::Fit UnionFit::of(std::span<const Id> labels, Index least) const {
   if (most_ == 0) return {};
+  Vector misfits = squares_left(sampled_groups(labels)).cwiseQuotient(whole_).cwiseSqrt();
+  misfits.head(least) *= 2;
   Fit fit;
-  fit.misfit = std::sqrt(
-      squares_left(sampled_groups(labels)).cwiseQuotient(whole_).tail(most_ + 1 - least).minCoeff(&fit.dimension));
-  fit.dimension += least;
+  fit.misfit = misfits.tail(most_).minCoeff(&fit.dimension);
+  ++fit.dimension;
   return fit;
 }
 

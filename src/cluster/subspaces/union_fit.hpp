@@ -16,7 +16,7 @@ class UnionFit {
   /// The atoms are dense, and must outlive it. `typical` is a clustering whose sizes limit the dimensions.
   UnionFit(const Communicator& comm, const Atoms& atoms, std::span<const Id> typical, Index clusters);
 
-  /// Among the dimensions from `least` on.
+  /// The misfit counts double in fewer than `least` dimensions.
   [[nodiscard]] Fit of(std::span<const Id> labels, Index least) const;
   /// Gives each atom the label of the nearest subspace.
   [[nodiscard]] std::vector<Id> reassigned(std::span<const Id> labels, Index dimension) const;

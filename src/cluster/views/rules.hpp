@@ -16,6 +16,7 @@ struct Rules {
 
   // Their solves. An alpha of 0 leaves the view out.
   double own_support = 35;    ///< the nonzeros a row that the alpha of the points themselves aims at
+  double own_filling = 1;     ///< or this share of their dimension, since fuller rows only fit noise
   double short_support = 30;  ///< lambda rises if that makes rows this short
   double standardised_alpha = 5;
   double leading_alpha = 5;
@@ -28,8 +29,8 @@ struct Rules {
   double resolution_per_group = 0.1;
   int seeds = 2;
   int kmeans_seeds = 1;
-  double least_border_gain = 0.1;  ///< a point leaves the consensus only to gain this share of its links
-  int few_links = 3;               ///< in the graph of the spectral rival; 0 leaves it out
+  double least_border_gain = 0.01;  ///< a point leaves the consensus only to gain this share of its links
+  int few_links = 3;                ///< in the graph of the spectral rival; 0 leaves it out
 
   // Separate groups, and subspaces.
   double clean_gap = 5;       ///< see MergeTree::gaps()
