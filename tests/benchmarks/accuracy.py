@@ -133,7 +133,7 @@ def cluster_count(sets: Workloads) -> None:
     for name, figures in zip(KIND_OF, found):
         row(name, *figures)
     row("Mean", "", "", *np.mean(found, axis=0)[2:])
-counts_tried = (1, 2, 3, 5, 8, 13, 21, 50)
+    counts_tried = (1, 2, 3, 5, 8, 13, 21, 50)
     cases = [(count, dimension) for count in counts_tried for dimension in (2, 4, 8)]
     right = sum(
         sets.ensc("cluster", sets.union(count, dimension, 50, 80 * count, 0.2, "--seed 7"), "-k auto").read(

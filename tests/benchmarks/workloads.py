@@ -69,7 +69,7 @@ class Workloads:
             raise Absent(f"{self.data / name} is absent")
         return self.data / name
 
-        def shuffled(self, name: str, order: int, most: int | None = None, group: str = "/") -> tuple[Path, NDArray[Any]]:
+    def shuffled(self, name: str, order: int, most: int | None = None, group: str = "/") -> tuple[Path, NDArray[Any]]:
         """Up to `most` rows of a real set in a seeded order, and their places in it. Classes count from 0."""
         path = self.ensc.folder / f"{name}-{order}-{most}-{group.strip('/')}.h5"
         with h5py.File(self.real(name + (".h5ad" if name == "pbmc" else ".h5"))) as file, h5py.File(path, "w") as out:
