@@ -44,10 +44,9 @@ def right(labels, classes):
         ([3, 3], [3000, 25], 20, 0.15),
         ([5, 2, 7, 3], [1500, 20, 400, 30], 40, 0.1),
         ([1, 4], [100, 300], 8, 0),
-        
         ([6] * 4, [300] * 4, 9, 0),
     ],
-    ids=["rare", "two rare", "line",  "intersecting"],
+    ids=["rare", "two rare", "line", "intersecting"],
 )
 def test_clean_unions_are_exact_whatever_their_sizes_with_or_without_k(case, seed):
     points, classes = union(*case, seed)

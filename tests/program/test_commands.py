@@ -226,7 +226,7 @@ def test_a_job_past_the_address_space_limit_is_refused():
 def test_memory_for_an_unknown_number_of_clusters_is_refused_before_any_solve():
     ensc("generate", "--subspaces", 4, "--size", 5000, "--features", 10, "-o", "in.h5")
     limited = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))}
-    said = ensc("cluster", "in.h5", "-k", "auto", "--max-clusters", 4096, "--eigenvectors", 4096, status=2, **limited).stderr
+    said = ensc(*"cluster in.h5 -k auto --max-clusters 4096 --eigenvectors 4096".split(), status=2, **limited).stderr
     assert "--max-clusters" in said and "solve at" not in said
 
 

@@ -78,7 +78,7 @@ def test_openmp_binding_leaves_every_thread_its_cores(long_job):
     bound = os.environ | {"OMP_PROC_BIND": "close", "OMP_PLACES": "threads"}
     with open("log", "w") as log:
         job = subprocess.Popen(command("cluster", *long_job[0], "--threads", 2), env=bound, stderr=log, stdout=log)
-    wait_for(lambda: "solve at alpha 3" in Path("log").read_text())
+    wait_for(lambda: "solve at alpha" in Path("log").read_text())
     allowed = set()
     for task in Path(f"/proc/{job.pid}/task").iterdir():
         try:

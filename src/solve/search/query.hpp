@@ -31,7 +31,6 @@ struct Query {
   };
   std::optional<Terms> terms{};
 
-  [[nodiscard]] bool is_estimate() const { return aim == Aim::damped_estimate || aim == Aim::estimate; }
 };
 
 /// A search's answer, in no order. It may hold atoms below the floor, and does not depend on other queries.
