@@ -12,7 +12,7 @@ Clustering cluster_points(Job& job, const PointSource& source, ClusterOptions op
                           std::optional<Coefficients> solved = {}, const Rules& rules = {});
 Coefficients solve_points(Job& job, const PointSource& source, SolveOptions options);
 Prediction predict_points(Job& job, const PointSource& source, const FittedModel& model);
-Coefficients regress_targets(Job& job, const PointSource& atom_source, const PointSource& target_source,
+Coefficients regress_targets(Job& job, const PointSource& atom_source, const PointSource& given_targets,
                              RegressOptions options);
 Evaluation evaluate_result(Job& job, const PointSource& source, const Truth& truth, const StoredResult& result,
                            bool theory);

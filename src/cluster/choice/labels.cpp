@@ -45,6 +45,8 @@ Labelling own_share(const Slots& slots, const std::vector<Id>& labels) {
 
 std::vector<Labelling> leiden_cuts(const Evidence& evidence, int clusters) {
   std::vector<CountWanted> wishes;
+  wishes.reserve(evidence.rules.seeds);
+
   for (int seed = 0; seed < evidence.rules.seeds; ++seed)
     wishes.push_back(count_wanted(evidence.rules, clusters, Random(evidence.options.seed, seed).bits()));
   std::vector<Labelling> cuts = cut_voters(evidence, wishes, false);

@@ -30,7 +30,6 @@ struct Query {
     std::span<const double> coefficients;
   };
   std::optional<Terms> terms{};
-
 };
 
 /// A search's answer, in no order. It may hold atoms below the floor, and does not depend on other queries.
