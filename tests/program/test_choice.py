@@ -145,6 +145,13 @@ def test_blobs_are_found_wherever_they_lie(centres):
     assert labels.max() == classes.max() and right(labels, classes).mean() > 0.98
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_opposite_blobs_are_not_joined_into_lines(seed):
+    classes = np.repeat(range(4), 80)
+    centres = 20 * np.array([[1] * 8, [-1] * 8, [1, -1] * 4, [-1, 1] * 4])
+    assert (cluster(centres[classes] + np.random.default_rng(seed).normal(size=(320, 8)), "-k", 4)[0] == classes).all()
+
+
 def test_an_arbitrary_merge_of_separate_groups_is_not_strong():
     points = union([3] * 6, [100] * 6, 40, 0.02)[0]
     assert "strong" in cluster(points, "-k", 6)[1] and "strong" not in cluster(points, "-k", 3)[1]

@@ -142,13 +142,16 @@ std::optional<Choice> choose_separate(Job& job, const Evidence& evidence, std::v
   for (const Id solve : std::span(order).subspan(1)) {
     if (gap_of(solve) >= evidence.rules.clean_gap) witnesses.push_back(trees[solve].labels);
   }
+  const bool is_plain = are_even(evidence, trees[order[0]].labels, clusters);
   if (witnesses.empty()) {
-    if (!are_even(evidence, trees[order[0]].labels, clusters)) return std::nullopt;
+    if (!is_plain) return std::nullopt;
     const CoarseGraph& flow = evidence.solves[order[0]].separation.flow;
     witnesses.push_back(flow.project(
         cut_at_resolution(flow.graph(), count_wanted(evidence.rules, clusters, evidence.options.seed))));
   }
   std::swap(trees[0], trees[order[0]]);
+  if (is_plain) trees.resize(1);  // a rival could fit better only by fitting their noise
+
   return judge(job, evidence, std::move(trees), std::move(witnesses));
 }
 
