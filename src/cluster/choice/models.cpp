@@ -6,15 +6,19 @@ namespace {
 constexpr std::array kSampledAlphas{3.0, 10.0, 50.0, 200.0, 1000.0, 5000.0, 20000.0};
 /// Lambda 1 would leave nearly parallel points tied.
 constexpr std::array kRaisedLambdas{0.99999999, 0.9999999, 0.999999, 0.99999, 0.9999, 0.999, 0.99};
+/// The highest is worth taking if it shortens rows so many times, even if they stay long.
+constexpr double kRidgeExcess = 8;
 
 }  // namespace
 
 Model with_short_rows(Solver& solver, Model model, Search search, const Rules& rules) {
-  if (solver.sample_support(model, search) <= rules.short_support) return model;
+  const double longest = solver.sample_support(model, search);
+  if (longest <= rules.short_support) return model;
   // From the top down, since long rows are slow to sample.
   for (Model raised = model; const double lambda : kRaisedLambdas) {
     raised.lambda = lambda;
-    if (solver.sample_support(raised, search) > rules.short_support) break;
+    const double enough = lambda == kRaisedLambdas[0] ? longest / kRidgeExcess : 0;
+    if (solver.sample_support(raised, search) > std::max(rules.short_support, enough)) break;
     model = raised;
   }
   return model;
